@@ -1,0 +1,72 @@
+//! `check`.
+
+use orderflake::chrono::{SecondsFormat, Utc};
+use orderflake::{Format, OrderNumber};
+use serde::Serialize;
+
+use crate::args::Check;
+use crate::failure::{Failure, Outcome, complain};
+use crate::formats::Formats;
+use crate::output::Output;
+
+#[derive(Serialize)]
+struct Description<'a> {
+    format: Option<&'a str>,
+    length: usize,
+    example: OrderNumber,
+    workers: Option<u32>,
+    per_second: Option<u64>,
+    expires: Option<String>,
+}
+
+pub fn run(args: &Check, output: &mut Output) -> Outcome {
+    let formats = Formats::load(&args.format)?;
+    let mut all_fit = true;
+    for (index, (name, format)) in formats.each().into_iter().enumerate() {
+        let description = Description {
+            format: name,
+            length: format.length(),
+            example: format.example(),
+            workers: format.layout().map(|layout| layout.workers()),
+            per_second: format.layout().map(|layout| layout.per_second()),
+            expires: format.expires().map(|time| time.to_rfc3339_opts(SecondsFormat::AutoSi, true)),
+        };
+        if args.json {
+            output.json(&description)?;
+        } else {
+            if index > 0 {
+                output.line("")?;
+            }
+            draw(format, &description, output)?;
+        }
+        output.flush()?;
+        for error in args.fits.iter().filter_map(|limit| format.check_fits(limit).err()) {
+            complain(
+                name.map_or("error".into(), |name| format!("error in `{name}`")),
+                &error.explain(),
+            );
+            all_fit = false;
+        }
+    }
+    Failure::unless(all_fit)
+}
+
+fn draw(format: &Format, description: &Description<'_>, output: &mut Output) -> Outcome {
+    let colored = output.wants_color();
+    output.line(format.parse_exact(&description.example)?.diagram().colored(colored))?;
+    output.line("")?;
+    if let Some(name) = description.format {
+        output.line(format_args!("format      {name}"))?;
+    }
+    output.line(format_args!("length      {}", description.length))?;
+    if let Some((workers, per_second)) = description.workers.zip(description.per_second) {
+        output.line(format_args!("workers     {workers}"))?;
+        output.line(format_args!("per second  {per_second} for each worker"))?;
+    }
+    let has_expired = format.expires().is_some_and(|end| end <= Utc::now());
+    let note = if has_expired { " (past: its numbers parse, but none can be issued)" } else { "" };
+    output.line(format_args!(
+        "expires     {}{note}",
+        description.expires.as_deref().unwrap_or("never")
+    ))
+}

@@ -1,0 +1,101 @@
+//! `parse`.
+
+use std::io;
+
+use orderflake::{Error, ErrorKind};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::args::Parse;
+use crate::failure::{Failure, Outcome, complain};
+use crate::formats::Formats;
+use crate::lines::Lines;
+use crate::output::Output;
+use crate::report::Report;
+
+pub fn run(args: &Parse, output: &mut Output) -> Outcome {
+    let formats = Formats::load(&args.format)?;
+    let colored = output.wants_color();
+    let mut desk = Desk { args, formats, output, colored, has_drawn: false, all_parsed: true };
+    for number in &args.numbers {
+        desk.explain(&number.to_string_lossy(), None)?;
+    }
+    if args.numbers.is_empty() {
+        desk.explain_standard_input()?;
+    }
+    Failure::unless(desk.all_parsed)
+}
+
+struct Desk<'a> {
+    args: &'a Parse,
+    formats: Formats,
+    output: &'a mut Output,
+    colored: bool,
+    has_drawn: bool,
+    all_parsed: bool,
+}
+
+#[derive(Serialize)]
+struct Refusal<'a> {
+    input: &'a str,
+    error: serde_json::Value,
+}
+
+impl Desk<'_> {
+    fn explain_standard_input(&mut self) -> Outcome {
+        let mut lines = Lines::new(io::stdin());
+        let unreadable = |error| Failure::Failed(format!("cannot read standard input: {error}"));
+        let mut line_number = 0;
+        while let Some(line) = lines.next().map_err(unreadable)? {
+            line_number += 1;
+            let line = line.trim_start_matches('\u{feff}');
+            // A spreadsheet may write an empty row as `""`, or as its bare delimiters.
+            if !line.chars().all(|c| c.is_whitespace() || matches!(c, '"' | ',' | ';')) {
+                self.explain(line, Some(line_number))?;
+            }
+            if lines.may_block() {
+                self.output.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn explain(&mut self, input: &str, line: Option<u64>) -> Outcome {
+        match self.formats.parse(input, self.args.exact) {
+            Ok(parts) if self.args.json => self.output.json(&Report::new(&parts)),
+            Ok(parts) => {
+                if std::mem::replace(&mut self.has_drawn, true) {
+                    self.output.line("")?;
+                }
+                self.output.line(parts.diagram().colored(self.colored))
+            }
+            Err(error) => self.refuse(input, line, &error),
+        }
+    }
+
+    fn refuse(&mut self, input: &str, line: Option<u64>, error: &Error) -> Outcome {
+        self.all_parsed = false;
+        let mut candidates = Vec::new();
+        if error.kind() == ErrorKind::WrongCheckDigit {
+            candidates.extend(self.formats.each().iter().flat_map(|(_, f)| f.one_slip_away(input)));
+        }
+        if self.args.json {
+            let mut error = json!({"kind": error.kind().as_str(), "message": error.to_string()});
+            if !candidates.is_empty() {
+                error["one_slip_away"] = json!(candidates);
+            }
+            return self.output.json(&Refusal { input, error });
+        }
+
+        self.output.flush()?;
+        complain(
+            line.map_or("error".into(), |line| format!("error in line {line}")),
+            &error.explain(),
+        );
+        if !candidates.is_empty() {
+            let candidates: Vec<_> = candidates.iter().map(|number| number.as_str()).collect();
+            complain("valid numbers one slip away, to look up", &candidates.join(" "));
+        }
+        Ok(())
+    }
+}

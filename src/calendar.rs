@@ -1,0 +1,146 @@
+//! Zones and local dates. The only module that names chrono-tz.
+
+use std::cell::Cell;
+use std::fmt;
+
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, Offset, TimeZone};
+use chrono_tz::{TZ_VARIANTS, Tz};
+
+use crate::clock::UnixMs;
+use crate::error::{ErrorKind, Result, closest, excerpt};
+
+pub(crate) const DAY_SECONDS: i64 = 86_400;
+
+/// 2025-01-01T00:00:00Z, when a zone's reference offset is taken.
+const REFERENCE_TIME: UnixMs = UnixMs(1_735_689_600_000);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Rules {
+    Fixed(FixedOffset),
+    Named(Tz),
+}
+
+impl Rules {
+    fn offset_at(self, time: UnixMs) -> FixedOffset {
+        match self {
+            Self::Fixed(offset) => offset,
+            Self::Named(zone) => zone.offset_from_utc_datetime(&time.to_utc().naive_utc()).fix(),
+        }
+    }
+}
+
+/// An IANA zone or a fixed offset.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Zone {
+    rules: Rules,
+    reference: FixedOffset,
+}
+
+impl Zone {
+    pub fn parse(name: &str) -> Result<Self> {
+        let name = name.trim();
+        let rules = parse_offset(name).map(Rules::Fixed).or_else(|| {
+            let zone = TZ_VARIANTS.iter().find(|zone| zone.name().eq_ignore_ascii_case(name))?;
+            Some(Rules::Named(*zone))
+        });
+        let Some(rules) = rules else {
+            let fix = match closest(name, TZ_VARIANTS.iter().map(|zone| zone.name())) {
+                Some(zone) if zone.contains('/') => format!("did you mean `{zone}`?"),
+                _ => {
+                    "use an IANA name such as `Asia/Shanghai` or an offset such as `+08:00`".into()
+                }
+            };
+            return Err(ErrorKind::Config.error(format!("unknown zone `{}`; {fix}", excerpt(name))));
+        };
+        Ok(Self { rules, reference: rules.offset_at(REFERENCE_TIME) })
+    }
+
+    /// The offset that serials count from, which no later zone rule can change.
+    #[inline]
+    pub fn reference_offset(&self) -> FixedOffset {
+        self.reference
+    }
+
+    /// This zone as if it kept its reference offset for ever.
+    pub fn frozen(&self) -> Self {
+        Self { rules: Rules::Fixed(self.reference), ..*self }
+    }
+
+    pub fn leaves_reference_offset(&self) -> bool {
+        // No zone keeps an offset for under a week, and the tables end with the century.
+        (0..75 * 53)
+            .map(|week| UnixMs(REFERENCE_TIME.0 + week * 7 * DAY_SECONDS * 1000))
+            .any(|time| self.rules.offset_at(time) != self.reference)
+    }
+
+    pub fn localize(&self, time: UnixMs) -> DateTime<FixedOffset> {
+        time.to_utc().with_timezone(&self.rules.offset_at(time))
+    }
+
+    /// The wall-clock second that holds `time`, or `None` outside the years 0 to 9999.
+    #[inline]
+    pub fn local(&self, time: UnixMs) -> Option<LocalTime> {
+        // A zone look-up costs more than all the rest of a number, and the answer holds for a second.
+        thread_local! {
+            static LAST: Cell<Option<(Rules, i64, LocalTime)>> = const { Cell::new(None) };
+        }
+        if let Some((rules, second_start, local)) = LAST.get()
+            && rules == self.rules
+            && (second_start..second_start + 1000).contains(&time.0)
+        {
+            return Some(local);
+        }
+        let second = time.0.div_euclid(1000);
+        let local = LocalTime::new(second, self.rules.offset_at(time).local_minus_utc())?;
+        LAST.set(Some((self.rules, second * 1000, local)));
+        Some(local)
+    }
+}
+
+impl fmt::Display for Zone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.rules {
+            Rules::Fixed(offset) => offset.fmt(f),
+            Rules::Named(zone) => f.write_str(zone.name()),
+        }
+    }
+}
+
+fn parse_offset(text: &str) -> Option<FixedOffset> {
+    let offset: FixedOffset = text.parse().ok()?;
+    // chrono ignores whatever follows the minutes.
+    (text.chars().filter(|&c| c != ':').count() == "+0800".len()).then_some(offset)
+}
+
+/// A second on the wall clock.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LocalTime {
+    pub year: u16,
+    pub month: u8,
+    pub day: u8,
+    pub day_of_year: u16,
+    pub second_of_day: u32,
+    pub offset_seconds: i32,
+}
+
+impl LocalTime {
+    pub fn new(unix_second: i64, offset_seconds: i32) -> Option<Self> {
+        let local = unix_second + i64::from(offset_seconds);
+        let date = DateTime::from_timestamp(local, 0)?.date_naive();
+        Some(Self {
+            year: u16::try_from(date.year()).ok().filter(|&year| year <= 9999)?,
+            month: date.month() as u8,
+            day: date.day() as u8,
+            day_of_year: date.ordinal() as u16,
+            second_of_day: local.rem_euclid(DAY_SECONDS) as u32,
+            offset_seconds,
+        })
+    }
+}
+
+/// Seconds from 1970 to the start of `date`, both on the same wall clock.
+#[inline]
+pub(crate) fn midnight(date: NaiveDate) -> i64 {
+    const DAYS_FROM_YEAR_1_TO_1970: i32 = 719_163;
+    i64::from(date.num_days_from_ce() - DAYS_FROM_YEAR_1_TO_1970) * DAY_SECONDS
+}

@@ -1,0 +1,129 @@
+//! Where generators get the time.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use chrono::{DateTime, TimeDelta, Utc};
+
+/// A source of wall-clock time, in place of the system's.
+///
+/// It may stall or jump either way: with a store, uniqueness does not rest on it.
+pub trait Clock: Send + Sync + 'static {
+    /// The time now. Generators use whole milliseconds.
+    fn now(&self) -> DateTime<Utc>;
+}
+
+/// A clock for tests, which moves only when told to. Clones share one time.
+///
+/// ```
+/// use orderflake::chrono::TimeDelta;
+/// use orderflake::{Clock, ManualClock};
+///
+/// let clock = ManualClock::new("2026-12-25T10:00:00Z".parse()?);
+/// clock.advance(TimeDelta::hours(-1));
+/// assert_eq!(clock.now().to_string(), "2026-12-25 09:00:00 UTC");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ManualClock {
+    unix_ms: Arc<AtomicI64>,
+}
+
+impl ManualClock {
+    /// A clock that stands at `time`.
+    pub fn new(time: DateTime<Utc>) -> Self {
+        Self { unix_ms: Arc::new(AtomicI64::new(time.timestamp_millis())) }
+    }
+
+    /// Moves the clock to `time`.
+    pub fn set(&self, time: DateTime<Utc>) {
+        self.unix_ms.store(time.timestamp_millis(), Ordering::SeqCst);
+    }
+
+    /// Moves the clock forward, or back if `by` is negative.
+    pub fn advance(&self, by: TimeDelta) {
+        self.unix_ms.fetch_add(by.num_milliseconds(), Ordering::SeqCst);
+    }
+}
+
+impl Clock for ManualClock {
+    fn now(&self) -> DateTime<Utc> {
+        UnixMs(self.unix_ms.load(Ordering::SeqCst)).to_utc()
+    }
+}
+
+/// An instant, in milliseconds since 1970 began in UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct UnixMs(pub i64);
+
+impl UnixMs {
+    /// Saturates at the ends of chrono's range, far outside any layout.
+    pub fn to_utc(self) -> DateTime<Utc> {
+        let end = if self.0 < 0 { DateTime::<Utc>::MIN_UTC } else { DateTime::<Utc>::MAX_UTC };
+        DateTime::from_timestamp_millis(self.0).unwrap_or(end)
+    }
+}
+
+impl From<DateTime<Utc>> for UnixMs {
+    fn from(time: DateTime<Utc>) -> Self {
+        Self(time.timestamp_millis())
+    }
+}
+
+impl fmt::Display for UnixMs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.to_utc())
+    }
+}
+
+/// The clock a generator reads. The system's are variants, so they cost no virtual call.
+#[derive(Clone)]
+pub(crate) enum TimeSource {
+    System,
+    Coarse,
+    Custom(Arc<dyn Clock>),
+}
+
+impl TimeSource {
+    #[inline]
+    pub fn now(&self) -> UnixMs {
+        match self {
+            Self::System => system::precise(),
+            Self::Coarse => system::coarse(),
+            Self::Custom(clock) => clock.now().into(),
+        }
+    }
+}
+
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod system {
+    use rustix::time::{ClockId, clock_gettime};
+
+    use super::UnixMs;
+
+    #[inline]
+    pub fn precise() -> UnixMs {
+        read(ClockId::Realtime)
+    }
+
+    #[inline]
+    pub fn coarse() -> UnixMs {
+        read(ClockId::RealtimeCoarse)
+    }
+
+    #[inline]
+    fn read(clock: ClockId) -> UnixMs {
+        let time = clock_gettime(clock);
+        UnixMs(time.tv_sec * 1000 + i64::from(time.tv_nsec as u32 / 1_000_000))
+    }
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+mod system {
+    pub use precise as coarse;
+
+    pub fn precise() -> super::UnixMs {
+        chrono::DateTime::<chrono::Utc>::from(std::time::SystemTime::now()).into()
+    }
+}

@@ -1,0 +1,252 @@
+//! The crate's one error type.
+
+use std::fmt::{self, Write as _};
+use std::ops::Range;
+use std::time::Duration;
+
+use unicode_width::UnicodeWidthStr;
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Anything that can go wrong. The message names the cause and the fix.
+///
+/// ```
+/// use orderflake::{ErrorKind, Format};
+///
+/// let error = Format::new("{date}{snowflak}").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Template);
+/// assert_eq!(error.span(), Some(6..16));
+/// assert!(error.to_string().contains("did you mean `{snowflake}`?"));
+/// ```
+#[derive(Clone, thiserror::Error)]
+#[error(transparent)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, thiserror::Error, Debug)]
+#[error("{message}{}", .place.as_ref().map(Place::position).unwrap_or_default())]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    place: Option<Place>,
+    retry_after: Option<Duration>,
+}
+
+/// A template or a number, cut around the part at fault.
+#[derive(Clone, Debug)]
+struct Place {
+    before: String,
+    at: String,
+    after: String,
+}
+
+impl Place {
+    fn position(&self) -> String {
+        format!(" (at character {})", self.before.chars().count() + 1)
+    }
+}
+
+/// What kind of thing went wrong. Every kind exists under every set of features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The template is malformed, or its numbers would not be unique.
+    Template,
+    /// A layout, zone, key, catalog or generator setting is wrong.
+    Config,
+    /// A field is missing, unknown, or has a value that cannot be printed.
+    Field,
+    /// The text has the wrong length or characters for the format.
+    NotThisFormat,
+    /// The text has the format's shape, but fails its check.
+    WrongCheckDigit,
+    /// The text says something that no issued number could, such as 30 February.
+    ImpossibleValue,
+    /// Two formats of a catalog could both claim the typed text.
+    Ambiguous,
+    /// The format breaks a [`Limit`](crate::Limit).
+    DoesNotFit,
+    /// A time, worker, sequence or count lies outside what the layout or format holds.
+    OutOfRange,
+    /// The layout or the format has reached its end date.
+    Expired,
+    /// Nothing can be issued this instant. See [`Error::retry_after`].
+    Busy,
+    /// The clock is far behind ids already issued.
+    ClockBehind,
+    /// No worker is free.
+    NoWorker,
+    /// The count has outgrown its width.
+    CounterFull,
+    /// The store cannot be reached, read or written.
+    Store,
+    /// The store's contents are damaged, or come from a later release.
+    StoreDamaged,
+    /// The namespace was first used with another layout, zone or key.
+    NamespaceMismatch,
+    /// The generator was built before this process forked.
+    Forked,
+}
+
+impl ErrorKind {
+    /// A stable name in snake case, for logs, metrics and JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Template => "template",
+            Self::Config => "config",
+            Self::Field => "field",
+            Self::NotThisFormat => "not_this_format",
+            Self::WrongCheckDigit => "wrong_check_digit",
+            Self::ImpossibleValue => "impossible_value",
+            Self::Ambiguous => "ambiguous",
+            Self::DoesNotFit => "does_not_fit",
+            Self::OutOfRange => "out_of_range",
+            Self::Expired => "expired",
+            Self::Busy => "busy",
+            Self::ClockBehind => "clock_behind",
+            Self::NoWorker => "no_worker",
+            Self::CounterFull => "counter_full",
+            Self::Store => "store",
+            Self::StoreDamaged => "store_damaged",
+            Self::NamespaceMismatch => "namespace_mismatch",
+            Self::Forked => "forked",
+        }
+    }
+
+    #[cold]
+    pub(crate) fn error(self, message: impl fmt::Display) -> Error {
+        Error(Box::new(Details {
+            kind: self,
+            message: printable(&message.to_string()),
+            place: None,
+            retry_after: None,
+        }))
+    }
+}
+
+impl Error {
+    /// Wraps a failure of your own [`Store`](crate::Store).
+    ///
+    /// The cause and its sources become the message and reach the log, so keep passwords out.
+    pub fn store(cause: impl Into<Box<dyn std::error::Error>>) -> Self {
+        let cause = cause.into();
+        let mut message = cause.to_string();
+        for source in std::iter::successors(cause.source(), |error| error.source()) {
+            let source = source.to_string();
+            if !message.contains(&source) {
+                let _ = write!(message, ": {source}");
+            }
+        }
+        ErrorKind::Store.error(message)
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The bytes at fault in the template, or in the text that was parsed.
+    pub fn span(&self) -> Option<Range<usize>> {
+        let place = self.0.place.as_ref()?;
+        Some(place.before.len()..place.before.len() + place.at.len())
+    }
+
+    /// How long to wait before trying again, where waiting can help.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+
+    /// The message for a person, under the text at fault with the place marked.
+    ///
+    /// ```
+    /// let format = orderflake::Format::new("SO-{date:%Y%m}-{counter:3}")?;
+    /// assert_eq!(
+    ///     format.parse("SO-202613-042").unwrap_err().explain(),
+    ///     "SO-202613-042\n       ^^\n`13` is not a month; check the number against its source",
+    /// );
+    /// # Ok::<(), orderflake::Error>(())
+    /// ```
+    pub fn explain(&self) -> String {
+        let message = &self.0.message;
+        let Some(place) = &self.0.place else {
+            return message.clone();
+        };
+        let [before, at, after] = [&place.before, &place.at, &place.after].map(|s| printable(s));
+        let indent = " ".repeat(before.width());
+        let marks = "^".repeat(at.width().max(1));
+        format!("{before}{at}{after}\n{indent}{marks}\n{message}")
+    }
+
+    pub(crate) fn at(mut self, text: &str, span: Range<usize>) -> Self {
+        let cut = || {
+            Some(Place {
+                before: text.get(..span.start)?.to_owned(),
+                at: text.get(span.clone())?.to_owned(),
+                after: text.get(span.end..)?.to_owned(),
+            })
+        };
+        self.0.place = cut();
+        self
+    }
+
+    pub(crate) fn retry_in(mut self, wait: Duration) -> Self {
+        self.0.retry_after = Some(wait);
+        self
+    }
+
+    pub(crate) fn context(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = printable(&format!("{context}: {}", self.0.message));
+        self
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Error({:?}: {self})", self.kind())
+    }
+}
+
+/// Escapes whatever would steer a terminal or forge a log line.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_control(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// Control characters, with those that break lines or reorder text in Unicode.
+pub(crate) fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The start of a user's text, short enough to quote in a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(48) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The known name that `typed` most likely misspells.
+pub(crate) fn closest<'a>(
+    typed: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let typed = excerpt(typed).to_lowercase();
+    known
+        .into_iter()
+        .map(|name| (strsim::damerau_levenshtein(&typed, &name.to_lowercase()), name))
+        .filter(|(distance, name)| *distance <= name.len().div_ceil(4).min(3))
+        .min()
+        .map(|(_, name)| name)
+}
+
+/// "1 digit", "2 digits".
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

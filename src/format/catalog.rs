@@ -1,0 +1,150 @@
+//! Several named formats, read as one.
+
+use super::definition::Format;
+use super::overlap::{Overlap, overlap};
+use super::parse::check_size;
+use super::parts::Parts;
+use super::typed::{self, Keystroke, Skeleton};
+use crate::error::{ErrorKind, Result, excerpt, is_control};
+
+/// Each new format is compared with all the others.
+const MAX_FORMATS: usize = 1000;
+
+/// Named formats that can never print the same text: orders, refunds, last year's.
+///
+/// It also [deserializes](crate::guide::reading#settings-files) from a settings file.
+///
+/// ```
+/// use orderflake::{Catalog, Format};
+///
+/// let catalog = Catalog::new()
+///     .with("orders", Format::new("SO-{date:%Y}-{counter:5}")?)?
+///     .with("refunds", Format::new("RF-{date:%Y}-{counter:5}")?)?;
+/// assert_eq!(catalog.parse("rf 2026 00042")?.format_name(), Some("refunds"));
+/// # Ok::<(), orderflake::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    formats: Vec<(String, Format)>,
+}
+
+impl Catalog {
+    /// A catalog with no formats yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a format, up to 1,000 of them.
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](ErrorKind::Config) if the name is blank or taken, or if this format and another
+    /// could print the same text. The message shows such a text.
+    pub fn with(mut self, name: impl Into<String>, format: Format) -> Result<Self> {
+        let name = name.into();
+        let refuse = |message: String| Err(ErrorKind::Config.error(message));
+        if name.trim().is_empty() || name.contains(is_control) {
+            return refuse(format!("`{}` cannot name a format; use plain text", excerpt(&name)));
+        }
+        if self.formats.len() == MAX_FORMATS {
+            return refuse(format!("a catalog holds at most {MAX_FORMATS} formats; split it"));
+        }
+        for (other_name, other) in &self.formats {
+            if *other_name == name {
+                return refuse(format!("two formats are named `{name}`; rename one"));
+            }
+            let clash = match overlap(other, &format) {
+                Some(Overlap::Shown(text)) => format!("could both print `{text}`"),
+                Some(Overlap::Possible(text)) => format!("could both print a text like `{text}`"),
+                None => continue,
+            };
+            return refuse(format!(
+                "formats `{other_name}` and `{name}` {clash}; give one another length or a literal \
+                 prefix"
+            ));
+        }
+        self.formats.push((name, format));
+        Ok(self)
+    }
+
+    /// Gives [the key](Format::with_key) to every format that has a `scrambled` token.
+    #[cfg(feature = "scramble")]
+    #[must_use]
+    pub fn with_key(self, key: &crate::template::ScrambleKey) -> Self {
+        let keyed = self.formats.into_iter().map(|(name, format)| (name, format.with_key(key)));
+        Self { formats: keyed.collect() }
+    }
+
+    /// The format of this name.
+    pub fn get(&self, name: &str) -> Option<&Format> {
+        self.iter().find(|(known, _)| *known == name).map(|(_, format)| format)
+    }
+
+    /// Every format with its name, in the order added.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Format)> + Clone {
+        self.formats.iter().map(|(name, format)| (name.as_str(), format))
+    }
+
+    /// Reads a number [as typed](Format::parse) with the one format that claims it.
+    /// [`Parts::format_name`] says which.
+    ///
+    /// # Errors
+    ///
+    /// [`Ambiguous`](ErrorKind::Ambiguous) if the text is not exactly as printed and two formats
+    /// claim it; otherwise the error of the format that came nearest.
+    pub fn parse(&self, text: &str) -> Result<Parts<'_>> {
+        self.parse_with(text, Format::as_typed, typed::significant)
+    }
+
+    /// Reads a number only if it is exactly as one of the formats prints it.
+    ///
+    /// # Errors
+    ///
+    /// The error of the format that came nearest.
+    pub fn parse_exact(&self, text: &str) -> Result<Parts<'_>> {
+        self.parse_with(text, Format::as_printed, typed::verbatim)
+    }
+
+    fn parse_with(
+        &self,
+        text: &str,
+        skeleton: fn(&Format) -> &Skeleton,
+        keystrokes: fn(&str) -> Vec<Keystroke>,
+    ) -> Result<Parts<'_>> {
+        check_size(text)?;
+        let exact = |text| self.iter().find_map(|(name, f)| Some(f.read_exact(text)?.named(name)));
+        if let Some(parts) = exact(text) {
+            return Ok(parts);
+        }
+
+        let keys = keystrokes(text);
+        let (mut claims, mut misses) = (Vec::new(), Vec::new());
+        for (name, format) in self.iter() {
+            match format.read_keystrokes(skeleton(format), &keys) {
+                Ok(parts) => claims.push(parts.named(name)),
+                Err(miss) => misses.push((miss, name, format)),
+            }
+        }
+        if claims.len() > 1 {
+            // Spaces around a number cannot have turned it into another format's.
+            return exact(text.trim()).ok_or_else(|| ambiguous(&claims).at(text, 0..text.len()));
+        }
+        claims.pop().ok_or_else(|| {
+            match misses.into_iter().min_by_key(|(miss, ..)| miss.distance()) {
+                Some((miss, name, format)) => miss
+                    .report(format, skeleton(format), text, &keys)
+                    .context(format_args!("no format reads this; the nearest is `{name}`")),
+                None => ErrorKind::NotThisFormat.error("the catalog is empty; add a format to it"),
+            }
+        })
+    }
+}
+
+fn ambiguous(claims: &[Parts<'_>]) -> crate::error::Error {
+    let describe = |parts: &Parts<'_>| {
+        format!("`{}` of `{}`", parts.number(), parts.format_name().unwrap_or_default())
+    };
+    let claims: Vec<_> = claims.iter().map(describe).collect();
+    ErrorKind::Ambiguous
+        .error(format!("this could be {}; give it exactly as printed", claims.join(" or ")))
+}

@@ -1,0 +1,131 @@
+//! The thread that does a generator's store I/O.
+
+use std::mem;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::threads::{cannot_spawn, lock, store_panicked};
+
+/// How long a drop waits for the thread to give back what it holds.
+const FAREWELL: Duration = Duration::from_secs(5);
+
+/// A thread that runs until its inbox is disconnected, which dropping this does.
+pub(super) struct Background<M> {
+    /// The inbox, and a channel that disconnects when the thread ends. Taken only on drop.
+    channels: Option<(SyncSender<M>, Mutex<Receiver<()>>)>,
+    fork: ForkGuard,
+    pub trouble: Arc<Trouble>,
+}
+
+impl<M: Send + 'static> Background<M> {
+    /// Runs `start` on the new thread and waits for its verdict, then leaves it to `serve`.
+    pub fn spawn<S: 'static>(
+        inbox_size: usize,
+        start: impl FnOnce() -> Result<S> + Send + 'static,
+        serve: impl FnOnce(S, Receiver<M>, &Trouble) + Send + 'static,
+    ) -> Result<Self> {
+        let (sender, inbox) = mpsc::sync_channel(inbox_size);
+        let (announce, verdict) = mpsc::channel();
+        let (running, ended) = mpsc::channel();
+        let (fork, trouble) = (ForkGuard::new()?, Arc::new(Trouble::default()));
+        let mourner = Mourner(trouble.clone());
+        let run = move || {
+            let _running = running;
+            match start() {
+                Ok(state) => {
+                    let _ = announce.send(Ok(()));
+                    serve(state, inbox, &mourner.0);
+                }
+                Err(error) => _ = announce.send(Err(error)),
+            }
+            drop(mourner);
+        };
+        thread::Builder::new().name("orderflake".into()).spawn(run).map_err(cannot_spawn)?;
+        verdict.recv().unwrap_or_else(|_| Err(store_panicked()))?;
+        Ok(Self { channels: Some((sender, Mutex::new(ended))), fork, trouble })
+    }
+
+    /// Never blocks. Returns whether the inbox had room.
+    pub fn send(&self, message: M) -> bool {
+        self.channels.as_ref().is_some_and(|(inbox, _)| inbox.try_send(message).is_ok())
+    }
+
+    #[inline]
+    pub fn fork(&self) -> &ForkGuard {
+        &self.fork
+    }
+}
+
+impl<M> Drop for Background<M> {
+    fn drop(&mut self) {
+        let Some((inbox, ended)) = self.channels.take() else { return };
+        if self.fork.has_forked() {
+            // The thread lives on in the parent, and may have held the channels' locks.
+            mem::forget((inbox, ended));
+        } else {
+            drop(inbox);
+            let _ = lock(&ended).recv_timeout(FAREWELL);
+        }
+    }
+}
+
+/// Reports a thread that a user's store has killed.
+struct Mourner(Arc<Trouble>);
+
+impl Drop for Mourner {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0.record(Some(&store_panicked()));
+        }
+    }
+}
+
+/// The last failure of the store's thread, until it next succeeds.
+#[derive(Default)]
+pub(super) struct Trouble(Mutex<Option<Error>>);
+
+impl Trouble {
+    pub fn get(&self) -> Option<Error> {
+        lock(&self.0).clone()
+    }
+
+    /// Logs each change, not each retry.
+    pub fn record(&self, error: Option<&Error>) {
+        let earlier = mem::replace(&mut *lock(&self.0), error.cloned());
+        match (earlier, error) {
+            (Some(_), None) => log::info!("the store is serving again"),
+            (earlier, Some(error)) if earlier.as_ref().map(Error::kind) != Some(error.kind()) => {
+                log::warn!("{error}");
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A forked child has a copy of everything that its parent has yet to issue.
+pub(super) struct ForkGuard(forkguard::Guard);
+
+impl ForkGuard {
+    pub fn new() -> Result<Self> {
+        forkguard::Guard::try_new().map(Self).map_err(Error::store)
+    }
+
+    #[inline]
+    pub fn has_forked(&self) -> bool {
+        self.0.clone().detected_fork()
+    }
+
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        if self.has_forked() {
+            return Err(ErrorKind::Forked.error(
+                "this generator was built before the process forked, and would repeat the parent's \
+                 numbers; open the store and build it again in the child",
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,236 @@
+//! Checks a generator's settings, and starts what they describe.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use super::counts::Counts;
+use super::issuer::Issuer;
+use super::lease::Lease;
+use super::ledger::Ledger;
+use super::orders::{OrderGenerator, Source};
+use super::snowflakes::{Running, SnowflakeGenerator};
+use super::terms::Terms;
+use super::{keeper, shape};
+use crate::clock::TimeSource;
+use crate::error::{Error, ErrorKind, Result, is_control};
+use crate::format::Format;
+use crate::snowflake::Layout;
+use crate::store::{MAX_NAMESPACE_BYTES, MemoryStore, Store};
+use crate::template::Scheme;
+use crate::threads::off_thread;
+
+const DEFAULT_LEASE: Duration = Duration::from_secs(10);
+const DEFAULT_LEAD: Duration = Duration::from_secs(1);
+const DEFAULT_WAIT: Duration = Duration::from_secs(2);
+const SHORTEST_LEASE: Duration = Duration::from_millis(30);
+const LONGEST_LEASE: Duration = Duration::from_secs(86_400);
+
+/// Keeps the fixed workers of this process apart.
+static FIXED_WORKERS: LazyLock<MemoryStore> = LazyLock::new(MemoryStore::new);
+
+#[derive(Clone, Default)]
+pub(super) struct Settings {
+    pub store: Option<Arc<dyn Store>>,
+    pub namespace: Option<String>,
+    pub datacenter: Option<u32>,
+    pub worker: Option<u32>,
+    pub fixed: Option<(u32, u32)>,
+    pub lease: Option<Duration>,
+    pub max_lead: Option<Duration>,
+    pub max_wait: Option<Duration>,
+    pub start_wait: Option<Duration>,
+    pub clock: Option<TimeSource>,
+    pub counter_block: Option<u32>,
+    pub ids: Option<SnowflakeGenerator>,
+}
+
+fn wrong(message: impl std::fmt::Display) -> Error {
+    ErrorKind::Config.error(message)
+}
+
+impl Settings {
+    pub fn start_orders(self, format: Format) -> Result<OrderGenerator> {
+        format.require_key()?;
+        let plan = format.plan();
+        let clock =
+            self.ids.as_ref().map_or_else(|| self.clock(), |ids| ids.0.issuer.clock.clone());
+        plan.check_alive(clock.now())?;
+
+        let picks_worker =
+            self.ids.is_some() || self.fixed.is_some() || self.worker.or(self.datacenter).is_some();
+        if picks_worker && !plan.uses_snowflakes() {
+            return Err(format.takes_no("worker"));
+        }
+        if self.counter_block.is_some() && !matches!(plan.id.scheme, Scheme::Counter { .. }) {
+            return Err(format.takes_no("block of counts"));
+        }
+        let source = match plan.id.scheme {
+            Scheme::Counter { .. } => Source::Counts(Arc::new(self.start_counts(&format)?)),
+            #[cfg(feature = "uuid")]
+            Scheme::Uuid => Source::Uuids(Arc::new(super::uuids::Uuids::new(clock)?)),
+            _ => {
+                let shared = self.shared_ids(&plan.layout)?;
+                let ledger = shared
+                    .map_or_else(|| self.ledger(&plan.layout), |ids| Ok(ids.0.ledger.clone()))?;
+                // Before any wait for a worker, and after any mistake in the settings.
+                let terms = self.terms(plan.layout)?;
+                off_thread(|| {
+                    ledger.remember_layout(&terms.layout)?;
+                    shape::remember_template(&ledger, plan)
+                })?;
+                Source::Snowflakes(
+                    shared.map_or_else(
+                        || self.start_snowflakes(plan.layout),
+                        |ids| Ok(ids.clone()),
+                    )?,
+                )
+            }
+        };
+        Ok(OrderGenerator { format, source })
+    }
+
+    pub fn start_snowflakes(&self, layout: Layout) -> Result<SnowflakeGenerator> {
+        let (terms, ledger) = (self.terms(layout)?, self.ledger(&layout)?);
+        let length = terms.duration(terms.lease);
+        let start_wait = match self.fixed {
+            Some(_) => Duration::ZERO,
+            None => terms.duration(terms.lease + terms.lead + 2) + Duration::from_secs(1),
+        };
+        let issuer = Arc::new(Issuer::new(terms, self.clock()));
+        let lease = Lease::new(issuer.clone(), ledger.clone(), fastrand::Rng::with_seed(seed()?));
+        let keeper = keeper::spawn(lease, length, self.start_wait.unwrap_or(start_wait))?;
+        let max_wait = self.max_wait.unwrap_or(DEFAULT_WAIT);
+        Ok(SnowflakeGenerator(Arc::new(Running { issuer, keeper, ledger, max_wait })))
+    }
+
+    fn start_counts(&self, format: &Format) -> Result<Counts> {
+        let store = self.store.clone().ok_or_else(|| {
+            wrong("a counter lives in a store; call `store`, or keep the count yourself and use `Format::render_count`")
+        })?;
+        let block = match self.counter_block.unwrap_or(1) {
+            0 => return Err(wrong("a block of counts must hold at least 1")),
+            block => block.into(),
+        };
+        let ledger = Ledger { store, namespace: self.namespace()? };
+        Counts::start(
+            format.clone(),
+            ledger,
+            block,
+            self.max_wait.unwrap_or(DEFAULT_WAIT),
+            self.clock(),
+        )
+    }
+
+    fn shared_ids(&self, layout: &Layout) -> Result<Option<&SnowflakeGenerator>> {
+        let Some(ids) = &self.ids else { return Ok(None) };
+        if ids.layout() != *layout {
+            return Err(wrong(format!(
+                "the shared ids have the layout {}, and the format has {layout}; give both the same",
+                ids.layout()
+            )));
+        }
+        let sets_time =
+            self.lease.or(self.max_lead).or(self.max_wait).or(self.start_wait).is_some();
+        let sets_worker = self.fixed.is_some() || self.worker.or(self.datacenter).is_some();
+        if sets_time
+            || sets_worker
+            || self.store.is_some()
+            || self.namespace.is_some()
+            || self.clock.is_some()
+        {
+            return Err(wrong(
+                "shared ids bring their own store, worker and clock; remove the other settings",
+            ));
+        }
+        Ok(Some(ids))
+    }
+
+    fn clock(&self) -> TimeSource {
+        self.clock.clone().unwrap_or(TimeSource::System)
+    }
+
+    fn namespace(&self) -> Result<String> {
+        let namespace = self.namespace.as_deref().unwrap_or("default");
+        if namespace.is_empty()
+            || namespace.len() > MAX_NAMESPACE_BYTES
+            || namespace.contains(is_control)
+        {
+            return Err(wrong(format!(
+                "give the namespace 1 to {MAX_NAMESPACE_BYTES} bytes, with no control characters"
+            )));
+        }
+        Ok(namespace.to_owned())
+    }
+
+    fn ledger(&self, layout: &Layout) -> Result<Ledger> {
+        let namespace = self.namespace()?;
+        match (&self.store, self.fixed) {
+            (Some(store), None) => Ok(Ledger { store: store.clone(), namespace }),
+            (None, Some(_)) => Ok(Ledger {
+                store: Arc::new(FIXED_WORKERS.clone()),
+                namespace: format!("{namespace} ({layout})"),
+            }),
+            (Some(_), Some(_)) => {
+                Err(wrong("`fixed` is for use without a store; with one, call `worker`"))
+            }
+            (None, None) => Err(wrong(
+                "a generator needs a worker of its own; call `store`, for example with a `FileStore`, \
+                 or `fixed`",
+            )),
+        }
+    }
+
+    fn terms(&self, layout: Layout) -> Result<Terms> {
+        let lease = self.lease.unwrap_or(DEFAULT_LEASE);
+        if !(SHORTEST_LEASE..=LONGEST_LEASE).contains(&lease) {
+            return Err(wrong(format!(
+                "a lease of {lease:?} is out of range; use {SHORTEST_LEASE:?} to {LONGEST_LEASE:?}"
+            )));
+        }
+        let lead = match (self.fixed, self.max_lead) {
+            (None, lead) => lead.unwrap_or(DEFAULT_LEAD.min(lease / 3)),
+            (Some(_), None | Some(Duration::ZERO)) => Duration::ZERO,
+            (Some(_), Some(_)) => {
+                return Err(wrong(
+                    "without a store, ids that ran ahead of the clock would repeat after a restart; remove `max_lead`",
+                ));
+            }
+        };
+        if lead > lease / 3 {
+            return Err(wrong(format!(
+                "the lease ({lease:?}) must be at least three times `max_lead` ({lead:?}), or live \
+                 workers would look free; change one of them"
+            )));
+        }
+        let terms = Terms::new(layout, self.workers(&layout).map_err(wrong)?, lease, lead);
+        Ok(Terms { skips_current_tick: self.fixed.is_some(), ..terms })
+    }
+
+    fn workers(&self, layout: &Layout) -> Result<Range<u32>> {
+        let allowed = match (self.fixed, self.datacenter) {
+            (Some((datacenter, machine)), _) => {
+                layout.worker(datacenter, machine).map(|w| w..w + 1)?
+            }
+            (None, Some(datacenter)) => {
+                layout.worker(datacenter, 0).map(|w| w..w + layout.machines())?
+            }
+            (None, None) => 0..layout.workers(),
+        };
+        match self.worker {
+            None => Ok(allowed),
+            Some(worker) if allowed.contains(&worker) => Ok(worker..worker + 1),
+            Some(worker) => Err(wrong(format!(
+                "worker {worker} is out of range; this layout{} has workers {} to {}",
+                self.datacenter.map(|n| format!("'s datacenter {n}")).unwrap_or_default(),
+                allowed.start,
+                allowed.end - 1
+            ))),
+        }
+    }
+}
+
+/// From the system, so that processes started together do not all try the same worker.
+fn seed() -> Result<u64> {
+    getrandom::u64().map_err(|cause| Error::store(cause.to_string()))
+}

@@ -1,0 +1,249 @@
+//! The generator of bare ids.
+
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, thread};
+
+use super::background::Background;
+use super::batch::SnowflakeBatch;
+use super::health::Health;
+use super::issuer::{Issuer, Refusal};
+use super::keeper::Nudge;
+use super::ledger::Ledger;
+use super::pace::Position;
+use super::patience::{Patience, Stall};
+use crate::clock::UnixMs;
+use crate::error::{ErrorKind, Result};
+use crate::snowflake::{Coordinates, Layout, Snowflake, Tick};
+
+/// How long a caller pauses while the keeper asks the store.
+const KEEPER_POLL: Duration = Duration::from_millis(2);
+
+/// Issues snowflakes that never repeat. Build one when the program starts, and clone it freely.
+///
+/// Issuing is lock-free, allocates nothing and does not wait for the store, which a thread of the
+/// generator's own keeps ahead. Dropping the last clone gives the worker back, waiting up to 5 s
+/// for the store. See [the guarantees](crate::guide::guarantees).
+///
+/// ```
+/// use orderflake::{Layout, MemoryStore, SnowflakeGenerator};
+///
+/// let ids = SnowflakeGenerator::builder(Layout::classic()).store(MemoryStore::new()).build()?;
+/// assert!(ids.generate()? < ids.generate()?);
+/// # Ok::<(), orderflake::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct SnowflakeGenerator(pub(super) Arc<Running>);
+
+pub(super) struct Running {
+    pub issuer: Arc<Issuer>,
+    pub keeper: Background<Nudge>,
+    pub ledger: Ledger,
+    pub max_wait: Duration,
+}
+
+impl SnowflakeGenerator {
+    /// The next id. If none can be issued now, it sleeps for up to
+    /// [`max_wait`](super::GeneratorBuilder::max_wait), unless waiting cannot help.
+    ///
+    /// # Errors
+    ///
+    /// [`Store`](ErrorKind::Store) or [`NoWorker`](ErrorKind::NoWorker) once the reservation has run
+    /// out, [`Busy`](ErrorKind::Busy) and [`ClockBehind`](ErrorKind::ClockBehind) all pass by
+    /// themselves. [`Expired`](ErrorKind::Expired) and [`Forked`](ErrorKind::Forked) do not. A
+    /// refused call changes nothing.
+    #[inline]
+    pub fn generate(&self) -> Result<Snowflake> {
+        self.issue(1).map(|at| self.pack(at))
+    }
+
+    /// The next id, without ever waiting.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generate`](Self::generate), with [`retry_after`](crate::Error::retry_after).
+    #[inline]
+    pub fn try_generate(&self) -> Result<Snowflake> {
+        self.try_issue().map(|at| self.pack(at))
+    }
+
+    /// Like [`generate`](Self::generate), but it waits on Tokio's timer, which must be enabled.
+    /// Cancelling it spends no id.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generate`](Self::generate).
+    #[cfg(feature = "tokio")]
+    pub async fn generate_async(&self) -> Result<Snowflake> {
+        self.issue_async().await.map(|at| self.pack(at))
+    }
+
+    /// `count` ids for one clock reading and one atomic swap, as for an import.
+    ///
+    /// ```
+    /// # use orderflake::{Layout, MemoryStore, SnowflakeGenerator};
+    /// # let ids = SnowflakeGenerator::builder(Layout::classic()).store(MemoryStore::new()).build()?;
+    /// let batch: Vec<_> = ids.generate_batch(10_000)?.collect();
+    /// assert!(batch.is_sorted());
+    /// # Ok::<(), orderflake::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`generate`](Self::generate), and [`OutOfRange`](ErrorKind::OutOfRange) for more ids
+    /// than one tick and [the lead](super::GeneratorBuilder::max_lead) hold.
+    #[inline]
+    pub fn generate_batch(&self, count: usize) -> Result<SnowflakeBatch> {
+        let burst = self.0.issuer.pace.burst();
+        let first = match count as u64 {
+            0 => Coordinates { tick: Tick(0), worker: 0, sequence: 0 },
+            count if count <= burst => self.issue(count)?,
+            _ => {
+                return Err(ErrorKind::OutOfRange.error(format!(
+                    "a batch of {count} is more than the {burst} ids that this layout and `max_lead` \
+                     allow at once; split it"
+                )));
+            }
+        };
+        Ok(SnowflakeBatch::new(self.layout(), first, count))
+    }
+
+    /// The layout of the ids.
+    #[inline]
+    pub fn layout(&self) -> Layout {
+        self.0.issuer.terms.layout
+    }
+
+    /// A snapshot for readiness probes and metrics.
+    pub fn health(&self) -> Health {
+        if let Err(forked) = self.0.keeper.fork().check() {
+            return Health::unreserved(Some(forked));
+        }
+        let Issuer { gate, pace, terms, clock } = &*self.0.issuer;
+        let last_error = self.0.keeper.trouble.get();
+        let Some((worker, free, ceiling)) = gate.peek() else {
+            return Health { is_ready: false, ..Health::unreserved(last_error) };
+        };
+        let now = clock.now();
+        let until = |position| {
+            let UnixMs(time) = terms.layout.time_of(pace.tick_of(position));
+            Duration::from_millis(time.saturating_sub(now.0).try_into().unwrap_or(0))
+        };
+        let is_ready = terms.layout.living_tick(now).is_some_and(|now| {
+            free.max(pace.start_of(now)) < ceiling && !terms.is_far_ahead(pace.tick_of(free), now)
+        });
+        let lead = until(Position(free.0.saturating_sub(1)));
+        Health {
+            is_ready,
+            worker: Some(worker),
+            reserved_for: Some(until(ceiling)),
+            lead,
+            last_error,
+        }
+    }
+
+    #[inline]
+    fn pack(&self, at: Coordinates) -> Snowflake {
+        self.0.issuer.terms.layout.pack(at)
+    }
+
+    #[inline]
+    pub(super) fn issue(&self, count: u64) -> Result<Coordinates> {
+        self.issue_quickly(count).map_or_else(|| self.issue_patiently(count), Ok)
+    }
+
+    #[inline]
+    pub(super) fn try_issue(&self) -> Result<Coordinates> {
+        self.issue_quickly(1).map_or_else(|| self.attempt(1).map_err(|stall| stall.error), Ok)
+    }
+
+    #[cfg(feature = "tokio")]
+    pub(super) async fn issue_async(&self) -> Result<Coordinates> {
+        if let Some(at) = self.issue_quickly(1) {
+            return Ok(at);
+        }
+        let patience = Patience::new(self.0.max_wait);
+        loop {
+            match self.attempt(1) {
+                Ok(at) => return Ok(at),
+                Err(stall) => tokio::time::sleep(patience.allow(stall)?).await,
+            }
+        }
+    }
+
+    #[inline]
+    fn issue_quickly(&self, count: u64) -> Option<Coordinates> {
+        if self.0.keeper.fork().has_forked() { None } else { self.0.issuer.issue_quickly(count) }
+    }
+
+    #[cold]
+    fn issue_patiently(&self, count: u64) -> Result<Coordinates> {
+        let patience = Patience::new(self.0.max_wait);
+        loop {
+            match self.attempt(count) {
+                Ok(at) => return Ok(at),
+                Err(stall) => thread::sleep(patience.allow(stall)?),
+            }
+        }
+    }
+
+    #[cold]
+    fn attempt(&self, count: u64) -> Result<Coordinates, Stall> {
+        self.0.keeper.fork().check()?;
+        self.0.issuer.issue(count).map_err(|refusal| self.stall(refusal))
+    }
+
+    fn stall(&self, refusal: Refusal) -> Stall {
+        let terms = &self.0.issuer.terms;
+        match refusal {
+            Refusal::OutsideLife(time) => terms.layout.outside_life(time).into(),
+            Refusal::Ahead(wait) => {
+                let error = ErrorKind::Busy.error(format!(
+                    "this worker is as far ahead of the clock as it may run, after a burst or a step \
+                     back; retry in {wait:?}, or use a layout with more than {} ids a second",
+                    terms.layout.per_second()
+                ));
+                Stall { error: error.retry_in(wait), pause: Some(wait) }
+            }
+            Refusal::ClockBehind(wait) => {
+                let error = ErrorKind::ClockBehind.error(format!(
+                    "the clock is {:?} behind the ids already issued, and no other worker is at hand; \
+                     fix the clock, or wait",
+                    wait + terms.duration(terms.lead)
+                ));
+                let may_move = !terms.is_pinned() && self.0.keeper.trouble.get().is_none();
+                Stall {
+                    error: error.retry_in(wait),
+                    pause: Some(if may_move { self.nudge() } else { wait }),
+                }
+            }
+            Refusal::Unreserved => match self.0.keeper.trouble.get() {
+                Some(error) => {
+                    let wait = error.retry_after().unwrap_or(terms.duration(terms.lease) / 12);
+                    error.context("no time is reserved for new ids").retry_in(wait).into()
+                }
+                None => {
+                    let error = ErrorKind::Store.error(
+                        "no time is reserved for new ids, and the store has yet to answer; retry shortly",
+                    );
+                    Stall { error: error.retry_in(KEEPER_POLL), pause: Some(self.nudge()) }
+                }
+            },
+        }
+    }
+
+    fn nudge(&self) -> Duration {
+        self.0.keeper.send(Nudge);
+        KEEPER_POLL
+    }
+}
+
+impl fmt::Debug for SnowflakeGenerator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SnowflakeGenerator")
+            .field("layout", &self.layout())
+            .field("namespace", &self.0.ledger.namespace)
+            .field("health", &self.health())
+            .finish()
+    }
+}

@@ -1,0 +1,81 @@
+//! Business order numbers from a template: never issued twice, and parsed back into their parts.
+//!
+//! ```
+//! use orderflake::{Fields, FileStore, Format, Layout, OrderGenerator};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let format = Format::builder("{date:%y%m%d}{buyer:last2}{serial}{check}")
+//!     .zone("Asia/Shanghai")
+//!     .layout(Layout::sized(100, 10_000)?) // 100 processes, 10,000 orders a second each
+//!     .build()?;
+//! let orders = OrderGenerator::builder(format.clone()).store(FileStore::open(&folder)?).build()?;
+//!
+//! let number = orders.generate(&Fields::new().with("buyer", 90_417_321))?;
+//! assert_eq!(number.len(), 20);
+//!
+//! let parts = format.parse(&number.grouped())?;
+//! assert_eq!(parts.field("buyer").unwrap().to_string(), "buyer id ends in 21");
+//! assert_eq!(parts.snowflake(), number.snowflake());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! - A [`Format`] is a [template](guide::templates), a [`Layout`] and a zone. It prints and parses.
+//! - An [`OrderGenerator`] issues its numbers, kept unique by a [`Store`].
+//! - A [`SnowflakeGenerator`] issues bare ids.
+//! - A [`Catalog`] reads several formats as one.
+//!
+//! The [`guide`] covers each topic, starting with [what is guaranteed](guide::guarantees).
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `redis`, `postgres` | `RedisStore` and `PostgresStore`, for processes on many hosts |
+//! | `tokio` | `build_async` and `generate_async` |
+//! | `scramble` | the `scrambled` option and `ScrambleKey` |
+//! | `uuid` | the `{uuid}` token |
+//! | `cli` | the `orderflake` command |
+
+#![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+// Each module imports only from those above it.
+mod error;
+
+mod threads;
+
+mod clock;
+
+mod calendar;
+
+mod snowflake;
+
+mod template;
+
+mod format;
+
+pub mod store;
+
+mod generate;
+
+mod config;
+
+pub mod guide;
+
+pub use chrono;
+
+pub use crate::clock::{Clock, ManualClock};
+pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::format::{
+    Catalog, Diagram, FieldKind, FieldPart, Format, FormatBuilder, Found, Limit, OrderNumber, Parts,
+};
+pub use crate::generate::{
+    GeneratorBuilder, Health, OrderGenerator, SnowflakeBatch, SnowflakeGenerator,
+};
+pub use crate::snowflake::{Layout, Snowflake, SnowflakeParts};
+#[cfg(feature = "postgres")]
+pub use crate::store::PostgresStore;
+#[cfg(feature = "redis")]
+pub use crate::store::RedisStore;
+pub use crate::store::{FileStore, MemoryStore, Store};
+#[cfg(feature = "scramble")]
+pub use crate::template::ScrambleKey;
+pub use crate::template::{FieldValue, Fields};

@@ -1,0 +1,140 @@
+//! The `records` file as an append-only log, where a key's last entry wins.
+//!
+//! A write appends, syncs, and then notes the new length in the header. So a bad line past that
+//! length is a write that a crash interrupted, and a bad line before it is damage.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+
+use super::folder::Folder;
+use super::line::{BadHeader, Header, decode_entry, encode_entry};
+use crate::error::{ErrorKind, Result};
+use crate::store::contract::{Key, Record, Version};
+
+/// Superseded entries tolerated, beyond one for each live record.
+const SLACK: usize = 1000;
+
+const MAX_HEADER_BYTES: u64 = 256;
+
+/// What this process has read so far, so that each call reads only what others have added.
+#[derive(Default)]
+pub(super) struct Index {
+    generation: Option<Version>,
+    length: u64,
+    entries: usize,
+    records: HashMap<Key, Record>,
+}
+
+impl Index {
+    fn add(&mut self, key: Key, record: Record, line_bytes: usize) {
+        self.records.insert(key, record);
+        self.length += line_bytes as u64;
+        self.entries += 1;
+    }
+}
+
+/// A whole file with just the live records.
+pub(super) fn snapshot(index: &Index) -> Result<String> {
+    let entries: String =
+        index.records.iter().map(|(key, record)| encode_entry(key, record)).collect();
+    let mut header = Header { generation: Version::random()?, length: 0 };
+    header.length = (header.encode().len() + entries.len()) as u64;
+    Ok(header.encode() + &entries)
+}
+
+/// The open file, read to its end. The caller holds the folder's lock.
+pub(super) struct Log<'a> {
+    folder: &'a Folder,
+    index: &'a mut Index,
+    file: File,
+    header: Header,
+}
+
+impl<'a> Log<'a> {
+    pub fn open(folder: &'a Folder, index: &'a mut Index) -> Result<Self> {
+        let file = folder.open_file("records")?;
+        let mut line = Vec::new();
+        BufReader::new((&file).take(MAX_HEADER_BYTES))
+            .read_until(b'\n', &mut line)
+            .map_err(|cause| folder.failed(cause))?;
+        let header = Header::decode(&line).map_err(|bad| match bad {
+            BadHeader::Corrupt => folder.damaged("`records` has no valid header"),
+            BadHeader::LaterRelease => ErrorKind::StoreDamaged.error(format!(
+                "the state folder `{}` was written by a later orderflake; upgrade this program",
+                folder.path().display()
+            )),
+        })?;
+
+        let mut log = Self { folder, index, file, header };
+        if !log.catch_up(line.len() as u64).map_err(|cause| folder.failed(cause))? {
+            return Err(folder.damaged(format_args!(
+                "`records` is corrupt or cut short at line {}",
+                log.index.entries + 2
+            )));
+        }
+        Ok(log)
+    }
+
+    /// Returns whether everything that was ever acknowledged is still there.
+    fn catch_up(&mut self, header_bytes: u64) -> io::Result<bool> {
+        if self.index.generation != Some(self.header.generation) {
+            // Whoever replaced the file may have died before the rename was on disk.
+            self.folder.sync()?;
+            let generation = Some(self.header.generation);
+            *self.index = Index { generation, length: header_bytes, ..Index::default() };
+        }
+        let mut reader = BufReader::new(&self.file);
+        reader.seek(SeekFrom::Start(self.index.length))?;
+        let mut line = Vec::new();
+        while reader.read_until(b'\n', &mut line)? > 0
+            && let Some((key, record)) = decode_entry(&line)
+        {
+            self.index.add(key, record, line.len());
+            line.clear();
+        }
+        if !(self.header.length..=self.file.metadata()?.len()).contains(&self.index.length) {
+            return Ok(false);
+        }
+        if self.index.length > self.header.length {
+            // Its writer died between the append and the header. Finish the job.
+            self.commit(self.index.length)?;
+        }
+        Ok(true)
+    }
+
+    pub fn get(&self, key: &Key) -> Option<&Record> {
+        self.index.records.get(key)
+    }
+
+    pub fn put(&mut self, key: &Key, record: &Record) -> Result<()> {
+        let line = encode_entry(key, record);
+        let end = self.index.length;
+        let written = self.write_at(end, &line).and_then(|()| self.commit(end + line.len() as u64));
+        if let Err(cause) = written {
+            // After a failed sync the page cache could show a line that the disk does not have.
+            let _ = self.file.set_len(end);
+            return Err(self.folder.failed(cause));
+        }
+        self.index.add(key.clone(), record.clone(), line.len());
+
+        if self.index.entries > 2 * self.index.records.len() + SLACK
+            && let Err(cause) = self.folder.replace_records(&snapshot(self.index)?)
+        {
+            log::warn!("cannot compact the records: {}", self.folder.failed(cause));
+        }
+        Ok(())
+    }
+
+    /// The header needs no sync of its own: an old one only checks less.
+    fn commit(&mut self, length: u64) -> io::Result<()> {
+        self.file.sync_data()?;
+        self.header.length = length;
+        self.write_at(0, &self.header.encode())
+    }
+
+    fn write_at(&mut self, offset: u64, text: &str) -> io::Result<()> {
+        self.file.seek(SeekFrom::Start(offset))?;
+        self.file.write_all(text.as_bytes())
+    }
+}

@@ -1,0 +1,79 @@
+//! The embedded store: one folder, shared by the processes of one host.
+
+mod folder;
+mod line;
+mod log;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use self::folder::Folder;
+use self::log::{Index, Log};
+use super::contract::{Key, Record, Store, Version};
+use crate::error::Result;
+use crate::threads::lock;
+
+/// A crash-safe store in a folder, which any number of processes on one host can share.
+///
+/// Every write is on disk before it counts. The folder must outlive deployments, and all
+/// processes must see the same one: a folder inside each container protects nothing.
+///
+/// ```
+/// use orderflake::{FileStore, Layout, SnowflakeGenerator};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let store = FileStore::open(&folder)?;
+/// let a = SnowflakeGenerator::builder(Layout::classic()).store(store.clone()).build()?;
+/// let b = SnowflakeGenerator::builder(Layout::classic()).store(store).build()?;
+/// assert_ne!(a.health().worker(), b.health().worker());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct FileStore {
+    folder: Folder,
+    index: Arc<Mutex<Index>>,
+}
+
+impl FileStore {
+    /// Opens the store in `folder`, and creates it if it is new.
+    ///
+    /// # Errors
+    ///
+    /// [`Store`](crate::ErrorKind::Store) if the folder cannot be written, and
+    /// [`StoreDamaged`](crate::ErrorKind::StoreDamaged) if its records are missing, cut short or
+    /// corrupt. It never starts again from nothing.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = Folder::open(folder.as_ref(), &log::snapshot(&Index::default())?)?;
+        let store = Self { folder, index: Arc::default() };
+        store.with_log(|_| Ok(()))?;
+        Ok(store)
+    }
+
+    fn with_log<T>(&self, work: impl FnOnce(&mut Log<'_>) -> Result<T>) -> Result<T> {
+        let mut index = lock(&self.index);
+        let _exclusive = self.folder.lock()?;
+        work(&mut Log::open(&self.folder, &mut index)?)
+    }
+}
+
+impl Store for FileStore {
+    fn read(&self, key: &Key) -> Result<Option<Record>> {
+        self.with_log(|log| Ok(log.get(key).cloned()))
+    }
+
+    fn swap(&self, key: &Key, expected: Option<Version>, new: &Record) -> Result<bool> {
+        self.with_log(|log| {
+            if log.get(key).map(Record::version) != expected {
+                return Ok(false);
+            }
+            log.put(key, new).map(|()| true)
+        })
+    }
+}
+
+impl fmt::Debug for FileStore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("FileStore").field(&self.folder.path()).finish()
+    }
+}

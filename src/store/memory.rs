@@ -1,0 +1,38 @@
+//! The store that lives and dies with the process.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::contract::{Key, Record, Store, Version};
+use crate::error::Result;
+use crate::threads::lock;
+
+/// A store in this process's memory, for tests. Clones share their records.
+///
+/// It keeps its own generators apart, but knows nothing of other processes or earlier runs.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryStore {
+    records: Arc<Mutex<HashMap<Key, Record>>>,
+}
+
+impl MemoryStore {
+    /// An empty store.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl Store for MemoryStore {
+    fn read(&self, key: &Key) -> Result<Option<Record>> {
+        Ok(lock(&self.records).get(key).cloned())
+    }
+
+    fn swap(&self, key: &Key, expected: Option<Version>, new: &Record) -> Result<bool> {
+        let mut records = lock(&self.records);
+        if records.get(key).map(Record::version) != expected {
+            return Ok(false);
+        }
+        records.insert(key.clone(), new.clone());
+        Ok(true)
+    }
+}

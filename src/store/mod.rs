@@ -1,0 +1,23 @@
+//! Where generators record what they have spent.
+//!
+//! A [`Store`] is a map of versioned records with one write, compare-and-swap. It knows nothing of
+//! snowflakes or templates. See [deployment](crate::guide::deployment) for which to choose.
+
+mod conformance;
+mod contract;
+mod file;
+mod location;
+mod memory;
+#[cfg(any(feature = "postgres", feature = "redis"))]
+mod server;
+
+pub use conformance::check_conformance;
+pub(crate) use contract::MAX_NAMESPACE_BYTES;
+pub use contract::{Key, Record, Store, Version};
+pub use file::FileStore;
+pub use location::open;
+pub use memory::MemoryStore;
+#[cfg(feature = "postgres")]
+pub use server::PostgresStore;
+#[cfg(feature = "redis")]
+pub use server::RedisStore;

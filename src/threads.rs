@@ -1,0 +1,39 @@
+//! The little thread plumbing that stores and generators share.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// No lock here guards a half-made change, so a panic elsewhere poisons nothing.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs store I/O on a fresh thread, since a blocking client panics inside an async runtime.
+pub(crate) fn off_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().spawn_scoped(scope, work).map_err(cannot_spawn)?;
+        thread.join().unwrap_or_else(|_| Err(store_panicked()))
+    })
+}
+
+pub(crate) fn cannot_spawn(cause: std::io::Error) -> Error {
+    Error::store(cause).context("cannot start a thread for the store")
+}
+
+pub(crate) fn store_panicked() -> Error {
+    ErrorKind::Store.error("the store panicked; fix it, then build the generator again")
+}
+
+/// Runs blocking work on Tokio's pool for it.
+#[cfg(feature = "tokio")]
+pub(crate) async fn unblock<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let runtime = tokio::runtime::Handle::try_current().map_err(|_| {
+        ErrorKind::Config
+            .error("the async methods need a Tokio runtime; use the blocking ones here")
+    })?;
+    runtime.spawn_blocking(work).await.map_err(Error::store)?
+}
