@@ -8,7 +8,8 @@ use orderflake::{Catalog, Fields, Format, Layout, Limit, MemoryStore, OrderGener
 fn main() -> Result<(), Box<dyn Error>> {
     let layout = Layout::sized(10, 1000)?;
     let format = |template| Format::builder(template).zone("Europe/Berlin").layout(layout).build();
-    let last_year = Format::builder("{date}{buyer:last4}{snowflake}").zone("Europe/Berlin").build()?;
+    let last_year =
+        Format::builder("{date}{buyer:last4}{snowflake}").zone("Europe/Berlin").build()?;
     let order = format("{date:%y%m%d}{serial}{check}")?;
     let payment = format("P{date:%y%m%d}{serial}{attempt:2}{check}")?;
     payment.check_fits(&Limit::preset("authorize-net")?)?;

@@ -1,0 +1,64 @@
+use orderflake::ErrorKind::{Ambiguous, Config, NotThisFormat, WrongCheckDigit};
+use orderflake::{Catalog, Result};
+use rstest::rstest;
+
+use crate::basics::{NUMBER, format, refused, twenty_digits};
+
+fn pair(a: &str, b: &str) -> Result<Catalog> {
+    Catalog::new().with("a", format(a))?.with("b", format(b))
+}
+
+#[rstest]
+#[case("{counter:6}", "{date:%y}{counter:4}")]
+#[case("{date}{counter:4}", "{date:%y%m%d}{counter:6}")]
+#[case("{counter:6}{check}", "{counter:6}{check:luhn}")]
+#[case("R{counter:5}", "{counter:6,base32}")]
+#[case("{c:web=W|app=A}{counter:5}", "A{counter:5}")]
+#[case("{date}{buyer:last4}{snowflake}", "{date}{shop:4}{snowflake}")]
+fn formats_that_could_print_one_text_are_refused_with_such_a_text(
+    #[case] a: &str,
+    #[case] b: &str,
+) {
+    let error = refused(pair(a, b), Config, "formats `a` and `b` could both print `").to_string();
+    let shown = error.split('`').nth(5).unwrap();
+    assert!(format(a).parse_exact(shown).is_ok() && format(b).parse_exact(shown).is_ok());
+}
+
+#[rstest]
+#[case("{counter:6}", "{counter:7}")]
+#[case("SO{counter:6}", "RF{counter:6}")]
+#[case("{c:x=AB|y=BA}{counter:5}", "AA{counter:5}")]
+#[case("{date}{serial}", "9{date:%y%m%d}{serial:16}")]
+#[case("{date:%y%m}{counter:2}", "{a:2}13{counter:2}")]
+fn formats_that_never_meet_are_accepted(#[case] a: &str, #[case] b: &str) {
+    let catalog = pair(a, b).unwrap();
+    for (name, format) in catalog.iter() {
+        assert_eq!(catalog.parse_exact(&format.example()).unwrap().format_name(), Some(name));
+    }
+}
+
+#[test]
+fn typed_input_that_two_could_claim_names_both() {
+    let catalog = pair("{shop:2}-{counter:4}", "{shop:3}-{counter:3}").unwrap();
+    assert_eq!(catalog.parse("12-3456").unwrap().format_name(), Some("a"));
+    assert_eq!(catalog.parse(" 123-456\n").unwrap().format_name(), Some("b"));
+    refused(catalog.parse("123456"), Ambiguous, "`12-3456` of `a` or `123-456` of `b`");
+}
+
+#[test]
+fn the_nearest_format_explains_a_miss() {
+    let catalog = Catalog::new().with("refunds", format("RF{counter:5}")).unwrap();
+    let catalog = catalog.with("orders", twenty_digits()).unwrap();
+    refused(catalog.parse(&NUMBER.replace("24", "25")), WrongCheckDigit, "nearest is `orders`");
+    refused(catalog.parse("RF0042"), NotThisFormat, "nearest is `refunds`");
+    refused(catalog.parse_exact("rf00042"), NotThisFormat, "nearest is `refunds`");
+    refused(Catalog::new().parse(NUMBER), NotThisFormat, "the catalog is empty");
+}
+
+#[test]
+fn names_are_plain_and_distinct() {
+    let catalog = || Catalog::new().with("a", format("A{counter:1}")).unwrap();
+    refused(catalog().with("a", format("B{counter:1}")), Config, "two formats are named `a`");
+    refused(catalog().with(" ", format("B{counter:1}")), Config, "cannot name a format");
+    refused(catalog().with("\u{1b}[2J", format("B{counter:1}")), Config, "cannot name a format");
+}

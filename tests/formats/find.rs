@@ -1,0 +1,81 @@
+use std::io::{self, Read};
+
+use orderflake::Catalog;
+use rstest::rstest;
+
+use crate::basics::{NUMBER, format, twenty_digits};
+
+#[rstest]
+#[case::alone("", NUMBER, "")]
+#[case::sentence("Where is ", NUMBER, "? It is late.")]
+#[case::chinese("订单号", NUMBER, "已付款")]
+#[case::label("Ref:", NUMBER, "/Thanks")]
+#[case::glued("Order", NUMBER, "paid")]
+#[case::after_a_look_alike("ORDERNO", NUMBER, "OK")]
+#[case::grouped("paid 25.12. ", "2612 2521 5944 5120 7424", " 99.00 EUR")]
+#[case::line_break("SVWZ+", "2612252159\r\n  4451207424", "\r\n")]
+#[case::full_width("单号：", "２６１２２５２１５９４４５１２０７４２４", "。")]
+fn a_number_is_found_with_its_range(
+    #[case] before: &str,
+    #[case] typed: &str,
+    #[case] after: &str,
+) {
+    let format = twenty_digits();
+    let found: Vec<_> = format.find(&format!("{before}{typed}{after}")).collect();
+    assert_eq!(found.len(), 1);
+    assert_eq!(found[0].parts().number(), NUMBER);
+    assert_eq!(found[0].range(), before.len()..before.len() + typed.len());
+}
+
+#[rstest]
+#[case("926122521594451207424")]
+#[case("261225215944512074249")]
+#[case("９26122521594451207424")]
+#[case("9\u{200b}26122521594451207424")]
+#[case("26122521594451207425")]
+#[case("2612252159                    4451207424")]
+fn nothing_is_taken_from_a_longer_run_or_a_bad_number(#[case] text: &str) {
+    assert_eq!(twenty_digits().find(text).count(), 0);
+}
+
+#[test]
+fn words_are_not_taken_for_base32() {
+    let format = format("{counter:6,base32}");
+    let found: Vec<_> = format.find("please send a parcel, 7k3m9q").map(|f| f.range()).collect();
+    assert_eq!(found, vec![22..28; 1]);
+}
+
+#[test]
+fn a_catalog_finds_each_of_its_formats() {
+    let catalog = Catalog::new().with("orders", twenty_digits()).unwrap();
+    let catalog = catalog.with("refunds", format("RF-{counter:5}")).unwrap();
+    let memo = format!("rf00042 for {NUMBER},{NUMBER}");
+    let names: Vec<_> = catalog.find(&memo).filter_map(|f| f.parts().format_name()).collect();
+    assert_eq!(names, ["refunds", "orders", "orders"]);
+}
+
+#[test]
+fn a_stream_gives_what_the_whole_text_does_across_every_chunk() {
+    let (format, mut rng) = (twenty_digits(), fastrand::Rng::with_seed(1));
+    let pieces = [NUMBER, "2612 2521\n5944 5120 7424", "订单", " ", "7", "Ref:", "\u{200b}"];
+    let text: String = (0..60_000).map(|_| rng.choice(pieces).unwrap()).collect();
+    let whole: Vec<_> = format.find(&text).map(|found| found.range()).collect();
+    let streamed: Vec<_> = format.find_in(text.as_bytes()).map(|f| f.unwrap().range()).collect();
+    assert!(whole.len() > 1000);
+    assert_eq!(streamed, whole);
+}
+
+#[test]
+fn a_stream_passes_over_bad_bytes_and_ends_at_a_read_error() {
+    let (format, bytes) = (twenty_digits(), [b"\xff\xe4", NUMBER.as_bytes(), b"\xc3"].concat());
+    assert_eq!(format.find_in(&bytes[..]).next().unwrap().unwrap().range(), 2..22);
+
+    struct Broken;
+    impl Read for Broken {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::ConnectionReset.into())
+        }
+    }
+    let outcomes: Vec<_> = format.find_in(Broken).map(|found| found.is_err()).collect();
+    assert_eq!(outcomes, [true]);
+}
