@@ -57,11 +57,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
 
     let last = AtomicU64::new(0);
-    let floor = || {
-        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap();
+    let swap = |unix_ms: u64| {
         let old = last.load(Ordering::Relaxed);
-        let new = (old + 1).max((now.as_millis() as u64) << 12);
-        last.compare_exchange(old, new, Ordering::AcqRel, Ordering::Relaxed)
+        last.compare_exchange(
+            old,
+            (old + 1).max(unix_ms << 12),
+            Ordering::AcqRel,
+            Ordering::Relaxed,
+        )
+    };
+    let floor = || swap(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64);
+    #[cfg(target_os = "linux")]
+    let coarse_floor = || {
+        let now = rustix::time::clock_gettime(rustix::time::ClockId::RealtimeCoarse);
+        swap(now.tv_sec as u64 * 1000 + now.tv_nsec as u64 / 1_000_000)
     };
     let batch = || ids.generate_batch(1000).unwrap().for_each(|id| _ = black_box(id));
 
@@ -110,6 +119,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("parse, then read three parts", each_of(&samples, read_all)),
         ("20 digits: generate", one_by_one(|| number(&short_orders))),
         ("20 digits: parse", each_of(&short_samples, |text| twenty.parse(text).unwrap())),
+        #[cfg(target_os = "linux")]
+        ("floor: coarse clock and one swap", one_by_one(coarse_floor)),
         ("snowflake_me: id", one_by_one(|| snowflake_me.next_id().unwrap())),
         ("snowid: id", one_by_one(|| snowid.generate())),
         ("tuned by hand: write!", one_by_one(tuned_write)),
@@ -131,7 +142,7 @@ fn each_of<'a, T>(texts: &'a [String], mut read: impl FnMut(&'a str) -> T + 'a) 
 }
 
 fn by_slicing(text: &str) -> Option<(NaiveDate, u16, u64)> {
-    let part = |range| text.get(range)?.parse::<u16>().ok();
+    let part = |range: std::ops::Range<usize>| text.get(range)?.parse::<u16>().ok();
     let date = NaiveDate::from_ymd_opt(part(0..4)?.into(), part(4..6)?.into(), part(6..8)?.into())?;
     Some((date, part(8..12)?, text.get(12..)?.parse().ok()?))
 }

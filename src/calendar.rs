@@ -78,23 +78,28 @@ impl Zone {
     }
 
     /// The wall-clock second that holds `time`, or `None` outside the years 0 to 9999.
-    #[inline]
+    #[inline(always)]
     pub fn local(&self, time: UnixMs) -> Option<LocalTime> {
-        // A zone look-up costs more than all the rest of a number, and the answer holds for a second.
-        thread_local! {
-            static LAST: Cell<Option<(Rules, i64, LocalTime)>> = const { Cell::new(None) };
+        let is_cached =
+            |(rules, start)| rules == self.rules && (start..start + 1000).contains(&time.0);
+        if !LAST_SECOND.get().is_some_and(is_cached) {
+            self.look_up(time);
         }
-        if let Some((rules, second_start, local)) = LAST.get()
-            && rules == self.rules
-            && (second_start..second_start + 1000).contains(&time.0)
-        {
-            return Some(local);
-        }
-        let second = time.0.div_euclid(1000);
-        let local = LocalTime::new(second, self.rules.offset_at(time).local_minus_utc())?;
-        LAST.set(Some((self.rules, second * 1000, local)));
-        Some(local)
+        LAST_LOCAL_TIME.get()
     }
+
+    #[cold]
+    fn look_up(&self, time: UnixMs) {
+        let second = time.0.div_euclid(1000);
+        LAST_SECOND.set(Some((self.rules, second * 1000)));
+        LAST_LOCAL_TIME.set(LocalTime::new(second, self.rules.offset_at(time).local_minus_utc()));
+    }
+}
+
+// A zone look-up costs more than all the rest of a number, and its answer holds for a second.
+thread_local! {
+    static LAST_SECOND: Cell<Option<(Rules, i64)>> = const { Cell::new(None) };
+    static LAST_LOCAL_TIME: Cell<Option<LocalTime>> = const { Cell::new(None) };
 }
 
 impl fmt::Display for Zone {
@@ -121,14 +126,20 @@ pub(crate) struct LocalTime {
     pub day_of_year: u16,
     pub second_of_day: u32,
     pub offset_seconds: i32,
+    /// The characters `YYYYMMDD`, the first in the lowest byte.
+    pub digits: u64,
 }
 
 impl LocalTime {
     pub fn new(unix_second: i64, offset_seconds: i32) -> Option<Self> {
         let local = unix_second + i64::from(offset_seconds);
         let date = DateTime::from_timestamp(local, 0)?.date_naive();
+        let year = u16::try_from(date.year()).ok().filter(|&year| year <= 9999)?;
+        let number = u64::from(year) * 10_000 + u64::from(date.month() * 100 + date.day());
+        let digit = |power| u64::from(b'0') + number / 10_u64.pow(power) % 10;
         Some(Self {
-            year: u16::try_from(date.year()).ok().filter(|&year| year <= 9999)?,
+            year,
+            digits: (0..8).fold(0, |digits, power| digits << 8 | digit(power)),
             month: date.month() as u8,
             day: date.day() as u8,
             day_of_year: date.ordinal() as u16,

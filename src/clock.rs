@@ -86,7 +86,7 @@ pub(crate) enum TimeSource {
 }
 
 impl TimeSource {
-    #[inline]
+    #[inline(always)]
     pub fn now(&self) -> UnixMs {
         match self {
             Self::System => system::precise(),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::miss::{SPREADSHEET_DIGITS, zeroed_tail};
+use super::miss::SPREADSHEET_DIGITS;
 use super::parts::Parts;
 use crate::template::{Place, Role, Scheme};
 
@@ -93,8 +93,7 @@ impl fmt::Display for Diagram<'_> {
             }
         }
 
-        // A rounded number can still be valid, and then only a person can tell.
-        if zeroed_tail(number).is_some_and(|zeros| zeros >= 3) {
+        if self.parts.may_be_rounded() {
             write!(
                 f,
                 "\nnote: every digit after the {SPREADSHEET_DIGITS}th is zero; if this came from a \

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::snowflake::Snowflake;
 use crate::template::{MAX_NUMBER_BYTES, Text};
 
-/// An order number: a string of up to 96 bytes, held inline.
+/// An order number: a string of up to 64 bytes, held inline.
 ///
 /// It compares, hashes and serializes as its text. Deserializing checks only the size, since it
 /// knows no format; give input from outside to [`Format::parse`](crate::Format::parse).

@@ -50,14 +50,15 @@ impl Format {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn read_exact(&self, text: &str) -> Option<Parts<'_>> {
         let plan = self.plan();
         if text.len() != plan.stencil.len() {
             return None;
         }
-        let reading = plan.read(text.as_bytes()).ok()?;
-        Some(Parts::new(self, Text::new(text)?, reading))
+        // Copied first, since moving bytes that were only just written stalls the processor.
+        let copy = Text::new(text)?;
+        Some(Parts::new(self, copy, plan.read(text.as_bytes()).ok()?))
     }
 
     #[inline(never)]

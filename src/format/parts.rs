@@ -1,10 +1,12 @@
 //! What a parsed number says.
 
 use std::fmt;
+use std::num::NonZeroU64;
 
 use chrono::{DateTime, FixedOffset, NaiveDate};
 
 use super::definition::Format;
+use super::miss::zeroed_tail;
 use super::number::OrderNumber;
 use crate::snowflake::{Snowflake, SnowflakeParts};
 use crate::template::{Field, Place, Reading, Scheme, Spec, Text, UuidBits};
@@ -30,7 +32,7 @@ pub struct Parts<'f> {
     pub(super) name: Option<&'f str>,
     number: OrderNumber,
     date: Option<NaiveDate>,
-    count: Option<u64>,
+    count: Option<NonZeroU64>,
 }
 
 impl<'f> Parts<'f> {
@@ -73,12 +75,12 @@ impl<'f> Parts<'f> {
 
     /// The printed year.
     pub fn year(&self) -> Option<i32> {
-        self.format.plan().dates.read(self.number.text.as_bytes()).ok()?.year()
+        self.format.plan().dates.read_each(self.number.text.as_bytes()).ok()?.year()
     }
 
     /// The printed month, from 1.
     pub fn month(&self) -> Option<u32> {
-        self.format.plan().dates.read(self.number.text.as_bytes()).ok()?.month()
+        self.format.plan().dates.read_each(self.number.text.as_bytes()).ok()?.month()
     }
 
     /// When the snowflake or UUID was issued, in the format's zone.
@@ -118,7 +120,7 @@ impl<'f> Parts<'f> {
 
     /// The count of a `{counter}`.
     pub fn counter(&self) -> Option<u64> {
-        self.count
+        self.count.map(NonZeroU64::get)
     }
 
     /// The UUID of a `{uuid}`.
@@ -138,6 +140,12 @@ impl<'f> Parts<'f> {
     pub fn fields(&self) -> impl Iterator<Item = FieldPart<'_>> {
         let fields = self.format.plan().fields.iter();
         fields.map(|field| FieldPart { field, printed: self.printed(field.place) })
+    }
+
+    /// Whether the number ends as a spreadsheet would leave it: in zeros from the 16th digit, three
+    /// or more. It is valid as it stands, but if it came from one, it may be another order's.
+    pub fn may_be_rounded(&self) -> bool {
+        zeroed_tail(&self.number).is_some_and(|zeros| zeros >= 3)
     }
 
     #[inline]

@@ -30,15 +30,22 @@ pub(super) enum Shut {
     Declined(Position),
 }
 
+/// The first of the positions that one call has spent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Ticket {
+    pub worker: u32,
+    pub position: Position,
+}
+
 impl Gate {
     /// Spends `count` positions from the one that `choose` picks at or after the first free one.
-    /// Returns their worker, and the first of them. A refusal changes nothing.
-    #[inline]
+    /// A refusal changes nothing.
+    #[inline(always)]
     pub fn issue(
         &self,
         count: u64,
         mut choose: impl FnMut(Position) -> Option<Position>,
-    ) -> Result<(u32, Position), Shut> {
+    ) -> Result<Ticket, Shut> {
         loop {
             let grant = self.grant.load(Acquire);
             if grant & OPEN == 0 {
@@ -55,7 +62,7 @@ impl Gate {
             if self.free.0.compare_exchange(free.0, end, AcqRel, Acquire).is_ok()
                 && self.grant.load(Acquire) == grant
             {
-                return Ok((grant as u32, first));
+                return Ok(Ticket { worker: grant as u32, position: first });
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::gate::{Gate, Shut};
+use super::gate::{Gate, Shut, Ticket};
 use super::pace::{Pace, Position};
 use super::terms::Terms;
 use crate::clock::{TimeSource, UnixMs};
@@ -39,16 +39,14 @@ impl Issuer {
     ///
     /// The clock is read first, which keeps it out of the window where threads collide. A thread
     /// preempted after that reading could only be refused wrongly, so no refusal here is final.
-    #[inline]
-    pub fn issue_quickly(&self, count: u64) -> Option<Coordinates> {
+    #[inline(always)]
+    pub fn issue_quickly(&self, count: u64) -> Option<Ticket> {
         let now = self.terms.layout.living_tick(self.clock.now())?;
-        let (worker, first) =
-            self.gate.issue(count, |free| self.pace.next(free, now, count)).ok()?;
-        Some(self.coordinates(worker, first, now))
+        self.gate.issue(count, |free| self.pace.next(free, now, count)).ok()
     }
 
     /// The same, but with the clock read after the state, so that a refusal is true.
-    pub fn issue(&self, count: u64) -> Result<Coordinates, Refusal> {
+    pub fn issue(&self, count: u64) -> Result<Ticket, Refusal> {
         let layout = &self.terms.layout;
         let mut time = self.clock.now();
         let issued = self.gate.issue(count, |free| {
@@ -57,7 +55,7 @@ impl Issuer {
         });
         let now = layout.living_tick(time).ok_or(Refusal::OutsideLife(time))?;
         match issued {
-            Ok((worker, first)) => Ok(self.coordinates(worker, first, now)),
+            Ok(ticket) => Ok(ticket),
             Err(Shut::Unreserved) => Err(Refusal::Unreserved),
             Err(Shut::Declined(free)) => {
                 let earliest = layout.time_of(self.pace.earliest(free, count));
@@ -74,10 +72,8 @@ impl Issuer {
     }
 
     #[inline]
-    fn coordinates(&self, worker: u32, position: Position, now: Tick) -> Coordinates {
-        // Most ids fall in the current tick, and need no division.
-        let tick =
-            if position < self.pace.start_of(now + 1) { now } else { self.pace.tick_of(position) };
+    pub fn coordinates(&self, Ticket { worker, position }: Ticket) -> Coordinates {
+        let tick = self.pace.tick_of(position);
         Coordinates { tick, worker, sequence: (position.0 - self.pace.start_of(tick).0) as u32 }
     }
 }

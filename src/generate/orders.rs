@@ -231,23 +231,35 @@ impl OrderGenerator {
         issue: impl FnOnce(&SnowflakeGenerator) -> Result<Coordinates>,
         draw: impl FnOnce(&Counts, &Scope) -> Result<u64>,
     ) -> Result<OrderNumber> {
-        let plan = self.format.plan();
-        let mut number = OrderNumber { text: plan.stencil, snowflake: None };
-        plan.print_fields(fields, &mut number.text)?;
-        match &self.source {
-            Source::Snowflakes(ids) => self.print_snowflake(issue(ids)?, &mut number)?,
-            Source::Counts(counts) => {
-                let scope = self.print_period(counts.clock.now(), &mut number)?;
-                plan.print_count(draw(counts, &scope)?, &mut number.text)?;
-            }
-            #[cfg(feature = "uuid")]
-            Source::Uuids(uuids) => plan.print_uuid(uuids.next()?, &mut number.text)?,
-        }
+        let mut number = OrderNumber { text: self.format.plan().stencil, snowflake: None };
+        self.fill(&mut number, fields, issue, draw)?;
         Ok(number)
     }
 
+    /// Apart from its caller, so that the number is printed where it will stay, and not moved.
+    #[inline(never)]
+    fn fill(
+        &self,
+        number: &mut OrderNumber,
+        fields: &Fields<'_>,
+        issue: impl FnOnce(&SnowflakeGenerator) -> Result<Coordinates>,
+        draw: impl FnOnce(&Counts, &Scope) -> Result<u64>,
+    ) -> Result<()> {
+        let plan = self.format.plan();
+        plan.print_fields(fields, &mut number.text)?;
+        match &self.source {
+            Source::Snowflakes(ids) => self.print_snowflake(issue(ids)?, number),
+            Source::Counts(counts) => {
+                let scope = self.print_period(counts.clock.now(), number)?;
+                plan.print_count(draw(counts, &scope)?, &mut number.text)
+            }
+            #[cfg(feature = "uuid")]
+            Source::Uuids(uuids) => plan.print_uuid(uuids.next()?, &mut number.text),
+        }
+    }
+
     /// The printed date comes from the id, never from a second clock reading.
-    #[inline]
+    #[inline(always)]
     fn print_snowflake(&self, at: Coordinates, number: &mut OrderNumber) -> Result<()> {
         let plan = self.format.plan();
         number.snowflake = Some(plan.layout.pack(at));

@@ -1,21 +1,27 @@
 //! Which position comes next: one pure rule for a burst, a spent tick and a clock that stepped back.
 
+use fastdivide::DividerU64;
+
 use crate::snowflake::Tick;
 
 /// A worker's place in its own run of ids: `tick * sequences + sequence`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Position(pub u64);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pace {
     sequences: u64,
+    by_sequences: DividerU64,
     /// How many ticks ids may run ahead of the clock.
     lead: u64,
+    burst: u64,
 }
 
 impl Pace {
     pub fn new(sequences: u32, lead: u64) -> Self {
-        Self { sequences: sequences.into(), lead }
+        let sequences = sequences.into();
+        let by_sequences = DividerU64::divide_by(sequences);
+        Self { sequences, by_sequences, lead, burst: (lead + 1) * sequences }
     }
 
     #[inline]
@@ -23,8 +29,9 @@ impl Pace {
         Position(tick.0 * self.sequences)
     }
 
+    #[inline]
     pub fn tick_of(&self, position: Position) -> Tick {
-        Tick(position.0 / self.sequences)
+        Tick(self.by_sequences.divide(position.0))
     }
 
     /// The first tick that has nothing spent, if `free` is the first unspent position.
@@ -35,7 +42,7 @@ impl Pace {
     /// The most ids that can be issued at one instant.
     #[inline]
     pub fn burst(&self) -> u64 {
-        (self.lead + 1) * self.sequences
+        self.burst
     }
 
     /// Where `count` ids start, or `None` if they would run too far ahead of `now`.
@@ -56,6 +63,7 @@ impl Pace {
 
     /// A first sequence that varies by tick, so that quiet traffic is even modulo any shard count.
     /// `unused` positions lie between the last id and this tick.
+    #[cold]
     fn spread(&self, unused: u64, now: Tick) -> u64 {
         // With a lead, the next tick makes up for what is skipped. With none, skip little, and
         // nothing after a busy tick.

@@ -6,6 +6,7 @@ use std::{fmt, thread};
 
 use super::background::Background;
 use super::batch::SnowflakeBatch;
+use super::gate::Ticket;
 use super::health::Health;
 use super::issuer::{Issuer, Refusal};
 use super::keeper::Nudge;
@@ -52,7 +53,7 @@ impl SnowflakeGenerator {
     /// out, [`Busy`](ErrorKind::Busy) and [`ClockBehind`](ErrorKind::ClockBehind) all pass by
     /// themselves. [`Expired`](ErrorKind::Expired) and [`Forked`](ErrorKind::Forked) do not. A
     /// refused call changes nothing.
-    #[inline]
+    #[inline(always)]
     pub fn generate(&self) -> Result<Snowflake> {
         self.issue(1).map(|at| self.pack(at))
     }
@@ -147,48 +148,58 @@ impl SnowflakeGenerator {
         self.0.issuer.terms.layout.pack(at)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn issue(&self, count: u64) -> Result<Coordinates> {
-        self.issue_quickly(count).map_or_else(|| self.issue_patiently(count), Ok)
+        self.issue_or_else(count, || self.issue_patiently(count))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn try_issue(&self) -> Result<Coordinates> {
-        self.issue_quickly(1).map_or_else(|| self.attempt(1).map_err(|stall| stall.error), Ok)
+        self.issue_or_else(1, || self.attempt(1).map_err(|stall| stall.error))
     }
 
     #[cfg(feature = "tokio")]
     pub(super) async fn issue_async(&self) -> Result<Coordinates> {
-        if let Some(at) = self.issue_quickly(1) {
-            return Ok(at);
-        }
-        let patience = Patience::new(self.0.max_wait);
+        let mut patience = None;
         loop {
-            match self.attempt(1) {
+            match self.issue_or_else(1, || self.attempt(1)) {
                 Ok(at) => return Ok(at),
-                Err(stall) => tokio::time::sleep(patience.allow(stall)?).await,
+                Err(stall) => {
+                    let patience = patience.get_or_insert_with(|| Patience::new(self.0.max_wait));
+                    tokio::time::sleep(patience.allow(stall)?).await;
+                }
             }
         }
     }
 
-    #[inline]
-    fn issue_quickly(&self, count: u64) -> Option<Coordinates> {
-        if self.0.keeper.fork().has_forked() { None } else { self.0.issuer.issue_quickly(count) }
+    #[inline(always)]
+    fn issue_or_else<E>(
+        &self,
+        count: u64,
+        slowly: impl FnOnce() -> Result<Ticket, E>,
+    ) -> Result<Coordinates, E> {
+        let Running { issuer, keeper, .. } = &*self.0;
+        let issuer = &**issuer;
+        let quick = if keeper.fork().has_forked() { None } else { issuer.issue_quickly(count) };
+        Ok(issuer.coordinates(match quick {
+            Some(ticket) => ticket,
+            None => slowly()?,
+        }))
     }
 
     #[cold]
-    fn issue_patiently(&self, count: u64) -> Result<Coordinates> {
+    fn issue_patiently(&self, count: u64) -> Result<Ticket> {
         let patience = Patience::new(self.0.max_wait);
         loop {
             match self.attempt(count) {
-                Ok(at) => return Ok(at),
+                Ok(ticket) => return Ok(ticket),
                 Err(stall) => thread::sleep(patience.allow(stall)?),
             }
         }
     }
 
     #[cold]
-    fn attempt(&self, count: u64) -> Result<Coordinates, Stall> {
+    fn attempt(&self, count: u64) -> Result<Ticket, Stall> {
         self.0.keeper.fork().check()?;
         self.0.issuer.issue(count).map_err(|refusal| self.stall(refusal))
     }

@@ -12,7 +12,7 @@ use super::patience::Patience;
 use crate::calendar::LocalTime;
 use crate::error::{Error, ErrorKind, Result, plural};
 use crate::store::Version;
-use crate::template::{Plan, Scheme, Text, Unit};
+use crate::template::{MAX_NUMBER_BYTES, Plan, Scheme, Text, Unit};
 use crate::threads::lock;
 
 /// Which count a number draws on.
@@ -20,7 +20,7 @@ use crate::threads::lock;
 pub(super) struct Scope {
     period: Period,
     /// What the `per=` field prints.
-    field: ArrayString<96>,
+    field: ArrayString<MAX_NUMBER_BYTES>,
 }
 
 /// The printed year, month and day, as far as the template has them.

@@ -299,11 +299,11 @@ impl Layout {
 
     #[inline]
     pub(crate) fn pack(&self, at: Coordinates) -> Snowflake {
-        let slot = at.tick.0 * u64::from(self.workers) + u64::from(at.worker);
-        Snowflake(slot * u64::from(self.sequences) + u64::from(at.sequence))
+        let within_tick = u64::from(at.worker) * u64::from(self.sequences) + u64::from(at.sequence);
+        Snowflake(at.tick.0 * self.ids_per_tick() + within_tick)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn unpack(&self, id: Snowflake) -> Coordinates {
         let (tick, rest) = (id.0 / self.ids_per_tick(), id.0 % self.ids_per_tick());
         let sequences = u64::from(self.sequences);

@@ -59,6 +59,18 @@ const DAMM: [[u8; 10]; 10] = [
     [2, 5, 8, 1, 4, 3, 6, 7, 9, 0],
 ];
 
+/// Two steps of [`DAMM`] in one look-up, by two digits and then by state. Each step waits for the
+/// one before, so this halves the time.
+const DAMM_PAIRS: [[u8; 10]; 100] = {
+    let mut pairs = [[0; 10]; 100];
+    let mut n = 0;
+    while n < 1000 {
+        pairs[n / 10][n % 10] = DAMM[DAMM[n % 10][n / 100] as usize][n / 10 % 10];
+        n += 1;
+    }
+    pairs
+};
+
 /// x^5 + x^2 + 1.
 const GF32_MODULUS: u8 = 0b10_0101;
 
@@ -73,10 +85,10 @@ impl Algorithm {
 
     /// The check characters of a payload that the algorithm covers, right-aligned.
     #[inline]
-    fn compute(self, payload: impl DoubleEndedIterator<Item = u8>) -> [u8; 2] {
-        let digit = |character: u8| usize::from(character - b'0');
+    fn compute<'a>(self, runs: impl DoubleEndedIterator<Item = &'a [u8]> + Clone) -> [u8; 2] {
+        let payload = runs.clone().flatten().copied();
         match self {
-            Self::Damm => [0, b'0' + payload.fold(0, |s, c| DAMM[usize::from(s)][digit(c)])],
+            Self::Damm => [0, b'0' + runs.fold(0, damm)],
             Self::Galois32 => {
                 let double = |s: u8| if s < 16 { s << 1 } else { (s << 1) ^ GF32_MODULUS };
                 [0, character_of(payload.fold(0, |s, c| double(s ^ value_of(c))))]
@@ -98,21 +110,33 @@ impl Algorithm {
     }
 }
 
+#[inline]
+fn digit(character: u8) -> usize {
+    usize::from(character - b'0')
+}
+
+#[inline]
+fn damm(state: u8, digits: &[u8]) -> u8 {
+    let (pairs, odd) = digits.as_chunks();
+    let state =
+        pairs.iter().fold(state, |s, &[a, b]| DAMM_PAIRS[digit(a) * 10 + digit(b)][usize::from(s)]);
+    odd.iter().fold(state, |s, &c| DAMM[usize::from(s)][digit(c)])
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Check {
     pub(super) algorithm: Algorithm,
     pub(super) place: Place,
-    /// Offsets of the characters that it covers.
-    pub(super) covered: Vec<usize>,
+    /// The runs of characters that it covers.
+    pub(super) covered: Vec<Place>,
 }
 
 impl Check {
     #[inline]
     fn expected(&self, text: &[u8]) -> [u8; 2] {
-        self.algorithm.compute(self.covered.iter().map(|&offset| text[offset]))
+        self.algorithm.compute(self.covered.iter().map(|place| &text[place.range()]))
     }
 
-    #[inline]
     pub(super) fn print(&self, text: &mut Text) {
         let expected = self.expected(text.as_bytes());
         for (out, character) in text.slot(self.place).iter_mut().rev().zip(expected.iter().rev()) {
@@ -121,7 +145,6 @@ impl Check {
     }
 
     /// The covered characters must already be known to suit their tokens.
-    #[inline]
     pub(super) fn holds(&self, text: &[u8]) -> bool {
         let expected = self.expected(text);
         text[self.place.range()].iter().rev().zip(expected.iter().rev()).all(|(a, b)| a == b)

@@ -3,6 +3,8 @@
 //! A template is accepted only if the id can be read back from the text. Distinct ids then give
 //! distinct numbers.
 
+use fastdivide::DividerU64;
+
 use super::check::Check;
 use super::date::{DatePart, Dates, Unit};
 use super::digits::{Chars, Radix};
@@ -29,6 +31,7 @@ impl Plan {
 
         let mut plan = Plan {
             layout,
+            by_ids_per_tick: DividerU64::divide_by(layout.ids_per_tick()),
             zone: id.zone,
             end: id.end,
             stencil: Text::EMPTY,
@@ -49,6 +52,8 @@ impl Plan {
             _ => None,
         });
         plan.dates = Dates::new(directives.collect());
+        let literals = plan.pieces.iter().filter(|piece| matches!(piece.role, Role::Literal(_)));
+        plan.literals = Place::runs(literals.map(|piece| piece.place));
         Ok(plan)
     }
 
@@ -88,7 +93,7 @@ impl Plan {
                 let pieces = self.pieces.iter().filter(is_covered);
                 let chars =
                     pieces.clone().fold(Chars::DIGITS, |all, p| all.union(self.chars(p.role)));
-                let covered = pieces.flat_map(|piece| piece.place.range()).collect();
+                let covered = Place::runs(pieces.map(|piece| piece.place));
                 let algorithm = spec.algorithm(chars)?;
                 let place = self.reserve(Role::Check, algorithm.width())?;
                 self.check = Some(Check { algorithm, place, covered });
@@ -98,12 +103,7 @@ impl Plan {
     }
 
     fn append_literal(&mut self, character: char) -> Result<(), String> {
-        let place = self.push(Role::Literal(character), character.encode_utf8(&mut [0; 4]))?;
-        match self.literals.last_mut() {
-            Some(run) if run.range().end == place.range().start => *run = run.through(place),
-            _ => self.literals.push(place),
-        }
-        Ok(())
+        self.push(Role::Literal(character), character.encode_utf8(&mut [0; 4])).map(drop)
     }
 
     fn reserve(&mut self, role: Role, width: usize) -> Result<Place, String> {

@@ -95,7 +95,7 @@ impl Radix {
     }
 
     /// Fills `out` with `value`, which must fit, padded with zeros.
-    #[inline]
+    #[inline(always)]
     pub fn write(self, out: &mut [u8], value: u64) {
         match self {
             Self::Decimal => write_decimal(out, value),
@@ -104,7 +104,7 @@ impl Radix {
     }
 
     /// `None` for a character outside the radix, or a value past 64 bits.
-    #[inline]
+    #[inline(always)]
     pub fn read(self, text: &[u8]) -> Option<u64> {
         match self {
             Self::Decimal => read_decimal(text),
@@ -145,19 +145,24 @@ pub(super) fn two_digits(value: u32) -> [u8; 2] {
     PAIRS[value as usize % 100]
 }
 
+/// Fills `out` with the last digits of `value`.
 #[inline(always)]
-pub(super) fn write_decimal(mut out: &mut [u8], mut value: u64) {
-    while out.len() >= 8 {
-        let (rest, last) = out.split_at_mut(out.len() - 8);
-        last.copy_from_slice(&eight_digits(value % 100_000_000));
-        (out, value) = (rest, value / 100_000_000);
+pub(super) fn write_decimal(out: &mut [u8], mut value: u64) {
+    let (mut head, eights) = out.as_rchunks_mut();
+    for eight in eights.iter_mut().rev() {
+        *eight = eight_digits(value % 100_000_000);
+        value /= 100_000_000;
     }
-    let mut value = value as u32;
-    while let [rest @ .., tens, ones] = out {
-        [*tens, *ones] = two_digits(value % 100);
-        (out, value) = (rest, value / 100);
+    if let [rest @ .., a, b, c, d] = head {
+        let four = (value % 10_000) as u32;
+        ([*a, *b], [*c, *d]) = (two_digits(four / 100), two_digits(four % 100));
+        (head, value) = (rest, value / 10_000);
     }
-    if let [first] = out {
+    if let [rest @ .., a, b] = head {
+        [*a, *b] = two_digits((value % 100) as u32);
+        (head, value) = (rest, value / 100);
+    }
+    if let [first] = head {
         *first = b'0' + (value % 10) as u8;
     }
 }
@@ -192,15 +197,21 @@ pub(super) fn read_decimal(text: &[u8]) -> Option<u64> {
 
 /// The inverse of [`eight_digits`].
 #[inline(always)]
-pub(super) fn read_eight(text: [u8; 8]) -> Option<u64> {
-    let ones = u64::from_le_bytes(text) ^ EIGHT_ZEROS;
+fn read_eight(text: [u8; 8]) -> Option<u64> {
+    let twos = read_pairs(u64::from_le_bytes(text))?;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((fours & 0xffff) * 10_000 + (fours >> 32))
+}
+
+/// Eight characters as four numbers of two digits, each in 16 bits. The first is the lowest.
+#[inline(always)]
+pub(super) fn read_pairs(characters: u64) -> Option<u64> {
+    let ones = characters ^ EIGHT_ZEROS;
     // Adding 0x76 carries into a lane's top bit exactly when the lane is over 9.
     if (ones.wrapping_add(0x7676_7676_7676_7676) | ones) & 0x8080_8080_8080_8080 != 0 {
         return None;
     }
-    let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-    Some((fours & 0xffff) * 10_000 + (fours >> 32))
+    Some((ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff)
 }
 
 #[cfg(test)]

@@ -133,16 +133,13 @@ pub(crate) struct Field {
 
 impl Field {
     /// Fills `out`, which is as wide as the field.
-    #[inline]
+    #[inline(always)]
     pub fn print(&self, value: FieldValue<'_>, out: &mut [u8]) -> Result<()> {
-        let printed = match (&self.spec, value.0) {
-            (&Spec::Last(width), Value::Whole(number)) => {
-                write_decimal(out, number % POWERS_OF_TEN[width]);
-                Some(())
-            }
-            (_, value) => self.print_any(value, out),
-        };
-        printed.ok_or_else(|| self.refusal(value.0))
+        if let (Spec::Last(_), Value::Whole(number)) = (&self.spec, value.0) {
+            write_decimal(out, number);
+            return Ok(());
+        }
+        self.print_any(value.0, out).ok_or_else(|| self.refusal(value.0))
     }
 
     fn print_any(&self, value: Value<'_>, out: &mut [u8]) -> Option<()> {
@@ -201,10 +198,13 @@ impl Field {
 
     #[inline]
     pub(super) fn could_print(&self, printed: &[u8]) -> bool {
-        match (&self.spec, self.spec.range()) {
-            (_, Some(range)) => read_decimal(printed).is_some_and(|number| number < range),
-            (Spec::Codes(_), _) => self.label(printed).is_some(),
-            _ => printed.iter().all(|&c| Chars::ALPHANUMERIC.contains(c.into())),
+        let is_in_range =
+            || read_decimal(printed).zip(self.spec.range()).is_some_and(|(n, r)| n < r);
+        match self.spec {
+            Spec::Last(_) | Spec::Number(_) => printed.iter().all(u8::is_ascii_digit),
+            Spec::Modulo(_) | Spec::Hash(_) => is_in_range(),
+            Spec::Text(_) => printed.iter().all(|&c| Chars::ALPHANUMERIC.contains(c.into())),
+            Spec::Codes(_) => self.label(printed).is_some(),
         }
     }
 

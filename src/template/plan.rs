@@ -1,5 +1,7 @@
 //! A compiled template: where everything stands, and what it means.
 
+use fastdivide::DividerU64;
+
 use super::check::Check;
 use super::date::{Dates, Directive};
 use super::digits::Radix;
@@ -13,6 +15,7 @@ use crate::snowflake::{Layout, Tick};
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub layout: Layout,
+    pub by_ids_per_tick: DividerU64,
     /// The zone that dates are printed in.
     pub zone: Zone,
     /// The first tick that the format cannot print.

@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, Result, closest, excerpt};
 use crate::snowflake::Coordinates;
 
 impl Plan {
-    #[inline]
+    #[inline(always)]
     pub fn print_fields(&self, fields: &Fields<'_>, text: &mut Text) -> Result<()> {
         if fields.entries().len() != self.fields.len() {
             return Err(self.wrong_names(fields));
@@ -25,7 +25,7 @@ impl Plan {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn print_snowflake(&self, at: Coordinates, text: &mut Text) -> Result<()> {
         let time = self.layout.time_of(at.tick);
         if at.tick >= self.end {
@@ -64,7 +64,7 @@ impl Plan {
         self.seal(text)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn print_date(&self, time: UnixMs, text: &mut Text) -> Result<LocalTime> {
         let local = self.zone.local(time).ok_or_else(|| unprintable_year(time, "0 to 9999"))?;
         self.dates
@@ -82,16 +82,21 @@ impl Plan {
     }
 
     /// Never print a date that reading would refuse.
-    #[inline]
+    #[inline(always)]
     fn check_readable(&self, local: &LocalTime, time: UnixMs, text: &Text) -> Result<()> {
-        let reference = self.reference_seconds();
-        let readable = DRIFT.contains(&(local.offset_seconds - reference))
-            || (self.dates.read(text.as_bytes()))
-                .is_ok_and(|printed| self.dates.could_show(&printed, time, reference));
-        if readable { Ok(()) } else { Err(self.zone_strayed(time)) }
+        if DRIFT.contains(&(local.offset_seconds - self.reference_seconds())) {
+            return Ok(());
+        }
+        self.check_strayed_date(time, text.as_bytes())
     }
 
-    #[inline]
+    #[cold]
+    fn check_strayed_date(&self, time: UnixMs, text: &[u8]) -> Result<()> {
+        let agrees = |shown| self.dates.could_show(text, &shown, time, self.reference_seconds());
+        if self.dates.read(text).is_ok_and(agrees) { Ok(()) } else { Err(self.zone_strayed(time)) }
+    }
+
+    #[inline(always)]
     fn seal(&self, text: &mut Text) -> Result<()> {
         if let Some(scrambler) = &self.id.scrambler {
             let tweak = self.tweak(text.as_bytes());

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub(crate) const MAX_NUMBER_BYTES: usize = 96;
+pub(crate) const MAX_NUMBER_BYTES: usize = 64;
 
 /// Where a token or literal stands in a number, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +25,13 @@ impl Place {
     /// From the start of this place to the end of a later one.
     pub fn through(self, last: Self) -> Self {
         Self { start: self.start, width: last.start + last.width - self.start }
+    }
+
+    /// The same bytes, with places that touch joined.
+    pub fn runs(places: impl Iterator<Item = Self>) -> Vec<Self> {
+        let places: Vec<_> = places.collect();
+        let runs = places.chunk_by(|a, b| a.start + a.width == b.start);
+        runs.map(|run| run[0].through(run[run.len() - 1])).collect()
     }
 }
 

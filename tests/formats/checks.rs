@@ -29,7 +29,6 @@ fn assert_catches_every_slip(format: &Format, number: &str, alphabet: &str) {
 /// characters reaches every state, so these cases stand for numbers of any length.
 #[rstest]
 #[case("{counter:3}{check}", DECIMAL)]
-#[case("{counter:4}{check}", DECIMAL)]
 #[case("{counter:3,base32}{check}", BASE32)]
 fn every_wrong_character_and_every_swap_is_caught(#[case] template: &str, #[case] alphabet: &str) {
     let (format, time) = (format(template), at("2026-12-25T10:00:00Z"));

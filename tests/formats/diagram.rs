@@ -42,6 +42,9 @@ fn a_catalog_names_the_format() {
 
 #[test]
 fn a_valid_number_that_a_spreadsheet_may_have_rounded_carries_a_note() {
-    let drawn = format("{snowflake}").parse("1106113462307390000").unwrap().to_string();
-    assert!(drawn.contains("if this came from a spreadsheet"), "{drawn}");
+    // One rounded number in ten passes a check digit, and this is one.
+    let format = twenty_digits();
+    let parts = format.parse("26122521594451200000").unwrap();
+    assert!(parts.may_be_rounded() && !format.parse(NUMBER).unwrap().may_be_rounded());
+    assert!(parts.to_string().contains("if this came from a spreadsheet"), "{parts}");
 }

@@ -102,5 +102,5 @@ fn a_number_behaves_as_its_text() {
     assert_eq!(back, number);
     assert!(HashSet::from([back]).contains(NUMBER));
     assert_eq!(format!("{number:>21}"), format!(" {NUMBER}"));
-    assert!(serde_json::from_str::<OrderNumber>(&format!("\"{}\"", "1".repeat(97))).is_err());
+    assert!(serde_json::from_str::<OrderNumber>(&format!("\"{}\"", "1".repeat(65))).is_err());
 }

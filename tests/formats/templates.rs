@@ -59,7 +59,7 @@ fn a_bad_template_is_refused_with_its_place_and_fix(
 #[cfg_attr(not(feature = "uuid"), case("{uuid}", "`uuid` feature"))]
 #[cfg_attr(not(feature = "scramble"), case("{serial:scrambled}", "`scramble` feature"))]
 #[case::over_1024_bytes(&"x".repeat(10_000_000), "shorten it to 1024")]
-#[case::over_96_bytes(&format!("{}{{snowflake}}", "x".repeat(78)), "over 96 bytes")]
+#[case::over_64_bytes(&format!("{}{{snowflake}}", "x".repeat(46)), "over 64 bytes")]
 #[case("{a:1}{b:1}{c:1}{d:1}{e:1}{f:1}{g:1}{h:1}{i:1}{serial}", "at most 8 fields")]
 fn limits_and_missing_features_are_named(#[case] template: &str, #[case] wording: &str) {
     refused(Format::new(template), Template, wording);

@@ -21,6 +21,8 @@ pub struct Report<'a> {
     counter: Option<u64>,
     uuid: Option<String>,
     fields: BTreeMap<&'a str, &'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    may_be_rounded: bool,
 }
 
 impl<'a> Report<'a> {
@@ -43,6 +45,7 @@ impl<'a> Report<'a> {
             #[cfg(not(feature = "uuid"))]
             uuid: None,
             fields: parts.fields().map(|f| (f.name(), f.label().unwrap_or(f.printed()))).collect(),
+            may_be_rounded: parts.may_be_rounded(),
         }
     }
 }
