@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
+use super::hold;
 use super::issuer::Issuer;
-use super::ledger::{Entry, Ledger, Swap, vanished};
-use crate::clock::UnixMs;
+use super::ledger::{Ledger, Swap};
 use crate::error::{Error, ErrorKind, Result};
 use crate::snowflake::Tick;
 use crate::store::Version;
@@ -98,7 +98,7 @@ impl Lease {
             let entry = self.ledger.read(&record_of(worker))?;
             let now = self.issuer.now()?;
             let mut floor =
-                entry.as_ref().map_or(Ok(Tick(0)), |entry| self.tick(entry, "ceiling"))?;
+                entry.as_ref().map_or(Ok(Tick(0)), |entry| entry.tick("ceiling", &terms.layout))?;
             if terms.skips_current_tick {
                 floor = floor.max(now + 1);
             }
@@ -220,39 +220,8 @@ impl Lease {
         if hold > self.issuer.now()? { Err(self.held_back(hold)) } else { Ok(()) }
     }
 
-    /// The tick below which a store that can forget may have forgotten reservations.
     fn hold(&self) -> Result<Tick> {
-        let Some(incarnation) = self.ledger.store.incarnation()? else { return Ok(Tick(0)) };
-        let incarnation = incarnation.replace(' ', "_");
-        let mut entry = self.ledger.read("hold")?;
-        for _ in 0..2 {
-            let mut until =
-                entry.as_ref().map_or(Ok(Tick(0)), |entry| self.tick(entry, "until"))?;
-            if entry
-                .as_ref()
-                .is_some_and(|e| e.get::<String>("incarnation").is_ok_and(|i| i == incarnation))
-            {
-                return Ok(until);
-            }
-            until = until.max(self.issuer.terms.end_of_hold(self.issuer.now()?));
-            let time = self.issuer.terms.layout.time_of(until).0;
-            let body = format_args!("until={time} incarnation={incarnation}");
-            match self.ledger.swap(
-                "hold",
-                entry.map(|entry| entry.version),
-                Version::random()?,
-                body,
-            )? {
-                Swap::Won => return Ok(until),
-                Swap::Lost(current) => entry = current,
-            }
-        }
-        Err(vanished("hold"))
-    }
-
-    fn tick(&self, entry: &Entry, label: &str) -> Result<Tick> {
-        let layout = &self.issuer.terms.layout;
-        Ok(layout.ticks_until(UnixMs(entry.get(label)?)).unwrap_or_default().min(layout.end()))
+        hold::end(&self.ledger, &self.issuer)
     }
 
     fn held_back(&mut self, hold: Tick) -> Error {

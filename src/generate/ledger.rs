@@ -1,19 +1,12 @@
 //! One namespace of a store, and the encoding of its records.
-//!
-//! | name | value |
-//! |---|---|
-//! | `layout` | `v1 epoch=UNIX_MS tick_ms=N datacenters=N machines=N sequences=N` |
-//! | `template/SHAPE` | `v1 ` and what the shape's characters mean |
-//! | `worker/N` | `v1 ceiling=UNIX_MS` |
-//! | `hold` | `v1 until=UNIX_MS incarnation=TOKEN` |
-//! | `count/SHAPE/PERIOD/FIELD` | `v1 last=N` |
 
 use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use crate::clock::UnixMs;
 use crate::error::{Error, ErrorKind, Result, excerpt};
-use crate::snowflake::Layout;
+use crate::snowflake::{Layout, Tick};
 use crate::store::{Key, Record, Store, Version};
 
 const VALUE_VERSION: &str = "v1 ";
@@ -38,6 +31,11 @@ impl Entry {
         let value =
             self.body.split(' ').find_map(|word| word.strip_prefix(label)?.strip_prefix('='));
         value.and_then(|value| value.parse().ok()).ok_or_else(|| unreadable(&self.key, &self.body))
+    }
+
+    /// A time in the body, as a tick within the layout's life or at its end.
+    pub fn tick(&self, label: &str, layout: &Layout) -> Result<Tick> {
+        Ok(layout.ticks_until(UnixMs(self.get(label)?)).unwrap_or_default().min(layout.end()))
     }
 }
 

@@ -9,6 +9,7 @@ mod builder;
 mod counts;
 mod gate;
 mod health;
+mod hold;
 mod issuer;
 mod keeper;
 mod lease;

@@ -1,0 +1,44 @@
+//! The wait that makes up for a store that has forgotten reservations.
+//!
+//! Whatever was forgotten runs out within one lease of the moment the loss is seen. The `hold`
+//! record notes that end, for one incarnation of the store.
+
+use super::issuer::Issuer;
+use super::ledger::{Entry, Ledger, Swap, vanished};
+use crate::error::Result;
+use crate::snowflake::Tick;
+use crate::store::Version;
+
+const RECORD: &str = "hold";
+
+/// Creating the record takes two writes, and each may lose a race.
+const MAX_WRITES: usize = 4;
+
+/// The tick below which the store may have forgotten reservations.
+pub(super) fn end(ledger: &Ledger, issuer: &Issuer) -> Result<Tick> {
+    let Some(incarnation) = ledger.store.incarnation()? else { return Ok(Tick(0)) };
+    let incarnation = incarnation.replace(' ', "_");
+    let is_current = |e: &Entry| e.get::<String>("incarnation").is_ok_and(|i| i == incarnation);
+    let terms = &issuer.terms;
+
+    let mut entry = ledger.read(RECORD)?;
+    for _ in 0..MAX_WRITES {
+        let body = match &entry {
+            Some(entry) if is_current(entry) => return entry.tick("until", &terms.layout),
+            Some(entry) => {
+                let until =
+                    entry.tick("until", &terms.layout)?.max(terms.end_of_hold(issuer.now()?));
+                format!("until={} incarnation={incarnation}", terms.layout.time_of(until).0)
+            }
+            // A write that expects no record could arrive late, after another loss. So it names no
+            // incarnation, and only gives the next write a version to expect.
+            None => "until=0".into(),
+        };
+        let expected = entry.map(|entry| entry.version);
+        entry = match ledger.swap(RECORD, expected, Version::random()?, body)? {
+            Swap::Won => ledger.read(RECORD)?,
+            Swap::Lost(current) => current,
+        };
+    }
+    Err(vanished(RECORD))
+}

@@ -1,0 +1,229 @@
+//! Taking, keeping, losing and giving back workers.
+
+use std::iter;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use orderflake::ErrorKind::{NoWorker, Store, StoreDamaged};
+use orderflake::chrono::Utc;
+use orderflake::{Layout, MemoryStore, SnowflakeGenerator};
+
+use crate::basics::{assert_distinct, eventually, ms, refused};
+use crate::rig::{Rig, crash, layout, next, time_of};
+
+#[test]
+fn a_restart_with_the_clock_set_back_repeats_nothing() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let ids = rig.ids(layout(1, 10)).store(connection.clone()).build().unwrap();
+    rig.advance(1000);
+    let last = ids.generate().unwrap();
+    crash(ids, &connection);
+
+    rig.advance(-1000);
+    let error = refused(rig.ids(layout(1, 10)).build(), NoWorker, "reserved for another 9s");
+    rig.advance(error.retry_after().unwrap().as_millis() as i64);
+    let ids = rig.ids(layout(1, 10)).build().unwrap();
+    rig.advance(1);
+    assert!(ids.generate().unwrap() > last);
+}
+
+#[test]
+fn a_holder_that_is_cut_off_stops_at_its_ceiling_and_recovers_by_itself() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let a = rig.ids(layout(1, 10)).store(connection.clone()).build().unwrap();
+    connection.set_cut(true);
+    rig.advance(9500);
+    eventually(|| a.health().last_error().cloned());
+    assert!(a.health().is_ready());
+    assert_eq!(a.health().reserved_for(), Some(ms(501)));
+
+    let b = rig.ids(layout(1, 10)).build().unwrap();
+    let mut issued: Vec<_> = iter::from_fn(|| a.try_generate().ok()).collect();
+    assert_eq!(time_of(&a, *issued.last().unwrap()), rig.now() + ms(500));
+    let error = refused(a.generate(), Store, "no time is reserved for new ids: the cable is cut");
+    assert!(error.retry_after().is_some() && !a.health().is_ready());
+    issued.extend(iter::from_fn(|| b.try_generate().ok()));
+
+    connection.set_cut(false);
+    eventually(|| a.try_generate().err().filter(|error| error.kind() == NoWorker));
+    assert_eq!(a.health().worker(), None);
+    drop(b);
+    rig.advance(1);
+    issued.push(next(&a));
+    eventually(|| a.health().last_error().is_none().then_some(()));
+    assert!(assert_distinct(issued) > 10_000);
+}
+
+#[test]
+fn a_store_that_hangs_holds_no_caller_past_its_wait() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let ids = rig.ids(layout(1, 10)).store(connection.clone()).max_wait(ms(20)).build().unwrap();
+    let stall = connection.stall.lock();
+    rig.advance(5000);
+    ids.try_generate().unwrap();
+    rig.advance(6000);
+    refused(ids.generate(), Store, "the store has yet to answer");
+    drop(stall);
+    assert_eq!(time_of(&ids, next(&ids)), rig.now());
+}
+
+#[test]
+fn a_lease_is_renewed_once_a_third_has_gone() {
+    let rig = Rig::new();
+    let ids = rig.ids(layout(1, 10)).lease(ms(300)).build().unwrap();
+    assert_eq!(ids.health().reserved_for(), Some(ms(301)));
+    rig.advance(100);
+    eventually(|| ids.health().reserved_for().filter(|&left| left == ms(301)));
+}
+
+#[test]
+fn a_write_whose_reply_is_lost_grants_nothing_until_it_is_confirmed() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let ids = rig.ids(layout(1, 10)).store(connection.clone()).build().unwrap();
+    connection.loses_replies.store(true, SeqCst);
+    rig.advance(11_000);
+    eventually(|| ids.health().last_error().cloned());
+    refused(ids.try_generate(), Store, "no reply");
+    connection.loses_replies.store(false, SeqCst);
+    assert_eq!(time_of(&ids, next(&ids)), rig.now());
+}
+
+#[test]
+fn an_overwritten_record_is_noticed_and_left_to_its_new_holder() {
+    let rig = Rig::new();
+    let ids = rig.ids(layout(2, 10)).build().unwrap();
+    let worker = ids.health().worker().unwrap();
+    let (name, theirs) = (format!("worker/{worker}"), "v1 ceiling=4000000000000");
+    rig.overwrite(&name, theirs);
+    rig.advance(4000);
+    eventually(|| ids.health().worker().filter(|&now| now != worker));
+
+    rig.overwrite(&format!("worker/{}", 1 - worker), theirs);
+    drop(ids);
+    assert_eq!([0, 1].map(|n| rig.value(&format!("worker/{n}")).unwrap()), [theirs; 2]);
+}
+
+#[test]
+fn a_deleted_record_is_noticed_and_nothing_is_reissued() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let ids = rig.ids(layout(1, 10)).store(connection.clone()).build().unwrap();
+    let emptied = Rig::new();
+    let stall = connection.stall.lock();
+    connection.lead_to(emptied.store.clone());
+    rig.advance(4000);
+    let last = iter::from_fn(|| ids.try_generate().ok()).last().unwrap();
+    drop(stall);
+
+    eventually(|| ids.health().reserved_for().filter(|&left| left > ms(10_000)));
+    assert!(emptied.value("worker/0").is_some() && emptied.value("layout").is_some());
+    rig.advance(1);
+    assert!(next(&ids) > last);
+}
+
+#[test]
+fn a_store_that_may_have_forgotten_holds_newcomers_back_for_a_lease_and_the_lead() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let build = || rig.ids(layout(4, 10)).store(connection.clone()).build();
+    for incarnation in ["first run", "second run"] {
+        *connection.incarnation.lock().unwrap() = Some(incarnation.into());
+        let error = refused(build(), NoWorker, "it is held back until");
+        assert_eq!(error.retry_after(), Some(ms(11_001)));
+        rig.advance(11_000);
+        refused(build(), NoWorker, "it is held back until");
+        rig.advance(1);
+        build().unwrap().generate().unwrap();
+    }
+}
+
+#[test]
+fn killed_holders_leak_no_worker() {
+    let rig = Rig::new();
+    let mut issued = Vec::new();
+    for _ in 0..20 {
+        let connection = rig.connect();
+        let build = || rig.ids(layout(4, 10)).store(connection.clone()).build();
+        let fleet = [(); 4].map(|()| build().unwrap());
+        issued.extend(fleet.iter().flat_map(|ids| ids.generate_batch(100).unwrap()));
+        refused(build(), NoWorker, "all 4 workers of namespace `default` are reserved");
+        crash(fleet, &connection);
+        rig.advance(9100);
+    }
+    assert_eq!(assert_distinct(issued), 8000);
+}
+
+#[test]
+fn building_waits_for_a_killed_holders_worker() {
+    let connection = Rig::new().connect();
+    let builder = SnowflakeGenerator::builder(layout(1, 10)).lease(ms(150));
+    let first = builder.clone().store(connection.clone()).build().unwrap();
+    let last = first.generate().unwrap();
+    crash(first, &connection);
+    connection.set_cut(false);
+    assert!(builder.store(connection).build().unwrap().generate().unwrap() > last);
+}
+
+#[test]
+fn a_generator_for_each_request_repeats_nothing() {
+    let rig = Rig::new();
+    let ids = (0..100).map(|_| rig.ids(layout(1, 4096)).build().unwrap().generate().unwrap());
+    assert_eq!(assert_distinct(ids), 100);
+}
+
+#[test]
+fn a_fixed_worker_is_guarded_within_the_process() {
+    let build = || SnowflakeGenerator::builder(Layout::classic()).fixed(3, 4).build();
+    let started = Utc::now();
+    let ids = build().unwrap();
+    let parts = ids.layout().decompose(ids.generate().unwrap()).unwrap();
+    assert_eq!((parts.datacenter(), parts.machine()), (3, 4));
+    assert!((started..=Utc::now()).contains(&parts.time()));
+    refused(build(), NoWorker, "fixed worker 100 is in use in this process");
+    drop(ids);
+    assert_eq!(assert_distinct((0..100).map(|_| build().unwrap().generate().unwrap())), 100);
+}
+
+#[test]
+fn a_fixed_worker_starts_at_the_next_tick_and_never_runs_ahead() {
+    let rig = Rig::new();
+    let ids = SnowflakeGenerator::builder(layout(7, 10)).fixed(0, 6).clock(rig.clock.clone());
+    let ids = ids.build().unwrap();
+    assert_eq!(ids.try_generate().unwrap_err().retry_after(), Some(ms(1)));
+    rig.advance(1);
+    assert_eq!(iter::from_fn(|| ids.try_generate().ok()).count(), 10);
+}
+
+#[test]
+fn each_datacenter_can_have_its_own_store() {
+    let layout = Layout::custom(ms(1), 3, 2, 10).unwrap();
+    let rig = Rig::new();
+    let build = || rig.ids(layout).datacenter(1).build();
+    let pair = [build().unwrap(), build().unwrap()];
+    let mut workers = pair.each_ref().map(|ids| ids.health().worker().unwrap());
+    workers.sort();
+    assert_eq!(workers, [2, 3]);
+    refused(build(), NoWorker, "all 2 workers");
+}
+
+#[test]
+fn a_record_that_cannot_be_read_is_never_taken_for_a_free_worker() {
+    for value in ["v2 ceiling=0", "v1 ceiling=soon", ""] {
+        let rig = Rig::new();
+        rig.overwrite("worker/0", value);
+        refused(rig.ids(layout(1, 10)).build(), StoreDamaged, "this release cannot read");
+    }
+}
+
+#[test]
+fn a_store_that_is_down_at_the_start_is_an_error_at_once() {
+    let connection = Rig::new().connect();
+    connection.set_cut(true);
+    let builder = SnowflakeGenerator::builder(Layout::classic()).start_wait(Duration::MAX);
+    refused(builder.clone().store(connection).build(), Store, "the cable is cut");
+    builder.store(MemoryStore::new()).build().unwrap();
+}

@@ -1,0 +1,73 @@
+//! The contract that every store keeps.
+
+use orderflake::store::{self, Key, Record, Version, check_conformance};
+use orderflake::{ErrorKind, FileStore, Layout, MemoryStore, Result, SnowflakeGenerator, Store};
+use rstest::rstest;
+
+use crate::basics::refused;
+
+#[test]
+fn the_memory_and_file_stores_conform() {
+    let (memory, folder) = (MemoryStore::new(), tempfile::tempdir().unwrap());
+    assert!(check_conformance(|| Ok(memory.clone())).is_ok());
+    assert!(check_conformance(|| FileStore::open(&folder)).is_ok());
+}
+
+#[derive(Clone, Copy)]
+enum Defect {
+    IgnoresVersions,
+    IgnoresCase,
+    Panics,
+}
+
+#[derive(Clone)]
+struct Defective(MemoryStore, Defect);
+
+impl Defective {
+    fn key(&self, key: &Key) -> Key {
+        match self.1 {
+            Defect::IgnoresCase => Key::new(key.namespace(), key.name().to_lowercase()),
+            Defect::IgnoresVersions => key.clone(),
+            Defect::Panics => panic!("a defect"),
+        }
+    }
+}
+
+impl Store for Defective {
+    fn read(&self, key: &Key) -> Result<Option<Record>> {
+        self.0.read(&self.key(key))
+    }
+
+    fn swap(&self, key: &Key, mut expected: Option<Version>, new: &Record) -> Result<bool> {
+        if let (Defect::IgnoresVersions, Some(_), Some(held)) = (self.1, expected, self.read(key)?)
+        {
+            expected = Some(held.version());
+        }
+        self.0.swap(&self.key(key), expected, new)
+    }
+}
+
+#[rstest]
+#[case(Defect::IgnoresVersions, "must compare versions")]
+#[case(Defect::IgnoresCase, "differ in any byte")]
+fn the_suite_names_the_rule_that_a_store_breaks(#[case] defect: Defect, #[case] rule: &str) {
+    let store = Defective(MemoryStore::new(), defect);
+    refused(check_conformance(|| Ok(store.clone())), ErrorKind::Store, rule);
+}
+
+#[test]
+fn a_store_that_panics_gives_an_error() {
+    let builder = SnowflakeGenerator::builder(Layout::classic());
+    let built = builder.store(Defective(MemoryStore::new(), Defect::Panics)).build();
+    refused(built, ErrorKind::Store, "the store panicked");
+}
+
+#[rstest]
+#[case("mysql://shop:hunter2@127.0.0.1/shop", "unknown kind of store")]
+#[case("host=127.0.0.1 password=hunter2", "unknown kind of store")]
+#[case("redis://:hunter2@[/0", "Redis")]
+#[case("postgres://shop:hunter2@127.0.0.1:port/shop", "PostgreSQL")]
+fn a_bad_location_is_refused_without_its_password(#[case] location: &str, #[case] wording: &str) {
+    let error = refused(store::open(location).map(drop), ErrorKind::Config, wording);
+    assert!(!format!("{error:?}").contains("hunter2"));
+}
