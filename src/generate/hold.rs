@@ -16,13 +16,13 @@ const MAX_WRITES: usize = 4;
 
 /// The tick below which the store may have forgotten reservations.
 pub(super) fn end(ledger: &Ledger, issuer: &Issuer) -> Result<Tick> {
-    let Some(incarnation) = ledger.store.incarnation()? else { return Ok(Tick(0)) };
-    let incarnation = incarnation.replace(' ', "_");
-    let is_current = |e: &Entry| e.get::<String>("incarnation").is_ok_and(|i| i == incarnation);
     let terms = &issuer.terms;
-
     let mut entry = ledger.read(RECORD)?;
     for _ in 0..MAX_WRITES {
+        // Asked after the read, which a restart from an old copy could otherwise have answered.
+        let Some(incarnation) = ledger.store.incarnation()? else { return Ok(Tick(0)) };
+        let incarnation = incarnation.replace(' ', "_");
+        let is_current = |e: &Entry| e.get::<String>("incarnation").is_ok_and(|i| i == incarnation);
         let body = match &entry {
             Some(entry) if is_current(entry) => return entry.tick("until", &terms.layout),
             Some(entry) => {

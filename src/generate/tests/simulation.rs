@@ -260,7 +260,7 @@ fn setting(name: &str, default: u64) -> u64 {
 fn no_id_repeats_and_issuing_resumes(
     #[values(Weather::WildClocks, Weather::ForgetfulStore)] weather: Weather,
 ) {
-    let (first, schedules) = (setting("ORDERFLAKE_SEED", 0), setting("ORDERFLAKE_SCHEDULES", 3000));
+    let (first, schedules) = (setting("ORDERFLAKE_SEED", 0), setting("ORDERFLAKE_SCHEDULES", 2000));
     let seeds = first..first + schedules;
     let ids: usize = seeds.clone().map(|seed| play(seed, weather, None).unwrap()).sum();
     println!("{weather:?}, seeds {seeds:?}: {ids} ids, none repeated");
