@@ -13,7 +13,7 @@ const TEMPLATES: [&str; 10] = [
     "{a:text2}{date:%Y}{b:hash3}{serial}{check:mod97}",
     "ЗАКАЗ-{date:%d.%m.%y}-{a:mod32}-{counter:4}",
     "订单{{{counter:6,scrambled}}}",
-    "{date:%y}{uuid:base32}",
+    "U{date:%y}{uuid:base32}",
     "{counter:3}",
 ];
 

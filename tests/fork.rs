@@ -1,0 +1,40 @@
+//! Alone in its program, since a fork copies whatever locks other tests' threads hold.
+
+#![cfg(unix)]
+
+#[path = "support/basics.rs"]
+mod basics;
+
+use fork::Fork;
+use orderflake::{ErrorKind, Fields, FileStore, Layout, OrderGenerator, SnowflakeGenerator};
+
+use crate::basics::{format, ms, refused};
+
+#[test]
+fn a_forked_child_gets_an_error_and_its_exit_releases_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = || FileStore::open(&folder).unwrap();
+    let builder = || SnowflakeGenerator::builder(Layout::classic()).store(store());
+    let pinned = || builder().worker(7).start_wait(ms(0)).build();
+    let counter =
+        || OrderGenerator::builder(format("{counter:3}")).store(store()).counter_block(100);
+
+    let (ids, counts) = (pinned().unwrap(), counter().build().unwrap());
+    let first = ids.generate().unwrap();
+    assert_eq!(counts.generate(&Fields::new()).unwrap(), "001");
+
+    let Fork::Parent(child) = fork::fork().unwrap() else {
+        let errors = [ids.generate().err(), counts.generate(&Fields::new()).err()];
+        let is_refused =
+            errors.iter().all(|e| e.as_ref().is_some_and(|e| e.kind() == ErrorKind::Forked));
+        let is_unready = !ids.health().is_ready() && !counts.health().is_ready();
+        drop((ids, counts));
+        let can_rebuild = builder().build().and_then(|ids| ids.generate()).is_ok();
+        std::process::exit(i32::from(!(is_refused && is_unready && can_rebuild)));
+    };
+    assert_eq!(fork::waitpid(child).unwrap(), 0);
+
+    assert!(ids.generate().unwrap() > first);
+    refused(pinned(), ErrorKind::NoWorker, "worker 7");
+    assert_eq!(counter().build().unwrap().generate(&Fields::new()).unwrap(), "101");
+}

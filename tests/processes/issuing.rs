@@ -1,0 +1,100 @@
+//! `new` and `render`.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use rstest::rstest;
+
+use crate::basics::{NUMBER, assert_distinct};
+use crate::program::{Home, TWENTY_DIGITS};
+
+#[test]
+fn runs_in_a_row_issue_distinct_numbers_that_all_parse() {
+    let (home, format) = (Home::new(), "-t {date}{buyer:last4}{snowflake}");
+    let numbers =
+        [(); 2].map(|()| home.run(&format!("new {format} -n 20000 --worker 7 buyer=42")).ok());
+    assert_eq!(assert_distinct(numbers.iter().flat_map(|run| run.lines())), 40_000);
+    let parsed = home.pipe(&numbers[0], &format!("parse --exact --json {format}")).ok();
+    assert_eq!(parsed.matches(r#""worker":7,"#).count(), 20_000);
+}
+
+/// The default folder and its namespaces are stored state.
+#[test]
+fn the_default_store_keeps_layouts_apart_and_counts_together() {
+    let home = Home::new();
+    home.run("new -t {date}{serial}").ok();
+    home.run("new -t {date}{serial} -z +08:00 --workers 2 --per-second 10").ok();
+    assert_eq!(home.run("new -t SO-{counter:3} --counter-start 41").ok(), "SO-041\n");
+    assert_eq!(home.run("new -t SO-{counter:3} -z Asia/Tokyo").ok(), "SO-042\n");
+
+    let path = home.0.path().join(".local/state/orderflake/records");
+    let records = std::fs::read_to_string(path).unwrap();
+    for namespace in
+        ["1735689600000-1ms-32x32x4096-UTC", "1735689600000-1000ms-1x2x10-+08:00", "counters"]
+    {
+        assert!(records.contains(&format!(" {namespace} ")), "{records}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly_and_frees_the_worker() {
+    let (home, new) = (Home::new(), "new -t {snowflake} --worker 0 --lease-ms 86400000");
+    let mut command = home.command(&format!("{new} -n 1000000000000"));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let first = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert!(home.run(new).ok() > first);
+}
+
+#[test]
+fn render_prints_a_given_id_or_count() {
+    let home = Home::new();
+    let id = format!("render {TWENTY_DIGITS} --snowflake 62490645120742 buyer=90417321");
+    assert_eq!(home.run(&id).ok().trim(), NUMBER);
+    let count = "render -t {date}-{counter:3} -z -05:00 --counter 7 --at 2027-01-01T00:00:00Z";
+    assert_eq!(home.run(count).ok(), "20261231-007\n");
+}
+
+#[rstest]
+#[case("new -t {snowflak}", 2, "{snowflak}\n^^^^^^^^^^\nerror: unknown token")]
+#[case("new -t {buyer:last2}{serial}", 2, "missing field `buyer`")]
+#[case("new -t {serial} buyer", 2, "NAME=VALUE")]
+#[case("new -t {serial} --workers 2", 2, "--per-second")]
+#[case("new -t {serial} --worker 1024", 2, "0 to 1023")]
+#[case("new -t {serial} -z Mars/Olympus", 2, "unknown zone")]
+#[case("render -t {serial} --counter 1 --at 2026-01-01T00:00:00Z", 2, "takes no count")]
+#[case("new -t {date}{snowflake:8}", 1, "widen it")]
+#[case("new -t {counter:1} -n 10", 1, "the counter is full")]
+#[case("new -t {serial} --store taken", 1, "cannot use the state folder")]
+fn a_failure_has_its_exit_code(#[case] arguments: &str, #[case] code: i32, #[case] wording: &str) {
+    let home = Home::new();
+    home.write("taken", "a file");
+    home.run(arguments).fails(code, wording);
+}
+
+#[cfg(feature = "scramble")]
+#[test]
+fn the_key_comes_from_the_environment() {
+    let home = Home::new();
+    let keyed = |key: &str, arguments| {
+        let line = format!("{arguments} -t {{counter:6,scrambled}}");
+        crate::program::Run::of(home.command(&line).env("ORDERFLAKE_KEY", key.repeat(32)))
+    };
+    keyed("", "new").fails(2, "set ORDERFLAKE_KEY");
+    assert!(!keyed("zq", "new").fails(2, "64 hex digits").stderr.contains("zq"));
+    let parse = format!("parse --json {}", keyed("07", "new").ok());
+    assert_eq!(keyed("07", &parse).json()[0]["counter"], 1);
+    assert!(keyed("", &parse).json()[0]["counter"].is_null());
+    keyed("08", "new").fails(1, "another scrambling key");
+}
+
+#[cfg(feature = "uuid")]
+#[test]
+fn a_uuid_needs_no_state() {
+    let home = Home::new();
+    let number = home.run("new -t {uuid}").ok();
+    assert_eq!(std::fs::read_dir(&home.0).unwrap().count(), 0);
+    let parsed = home.run(&format!("parse --json -t {{uuid}} {number}")).json();
+    assert_eq!(parsed[0]["uuid"].as_str().unwrap().replace('-', ""), number.trim().to_lowercase());
+}

@@ -1,0 +1,21 @@
+//! Real processes: the command line, fleets of it, and the servers that they share.
+//!
+//! Tests that need a server are ignored unless `tests/servers.sh` runs them.
+
+#![cfg(unix)]
+
+mod fleet;
+mod issuing;
+#[cfg(all(feature = "postgres", feature = "redis", feature = "tokio"))]
+mod outages;
+#[cfg(feature = "postgres")]
+mod postgres;
+mod reading;
+#[cfg(feature = "redis")]
+mod redis;
+
+#[path = "../support/basics.rs"]
+mod basics;
+mod program;
+#[path = "../support/servers.rs"]
+mod servers;
