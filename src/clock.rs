@@ -58,6 +58,9 @@ impl Clock for ManualClock {
 pub(crate) struct UnixMs(pub i64);
 
 impl UnixMs {
+    /// The middle of the century that `%y` holds.
+    pub const YEAR_2050: Self = Self(2_524_608_000_000);
+
     /// Saturates at the ends of chrono's range, far outside any layout.
     pub fn to_utc(self) -> DateTime<Utc> {
         let end = if self.0 < 0 { DateTime::<Utc>::MIN_UTC } else { DateTime::<Utc>::MAX_UTC };

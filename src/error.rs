@@ -178,14 +178,12 @@ impl Error {
     }
 
     pub(crate) fn at(mut self, text: &str, span: Range<usize>) -> Self {
-        let cut = || {
-            Some(Place {
-                before: text.get(..span.start)?.to_owned(),
-                at: text.get(span.clone())?.to_owned(),
-                after: text.get(span.end..)?.to_owned(),
-            })
-        };
-        self.0.place = cut();
+        if let Some((rest, after)) = text.split_at_checked(span.end)
+            && let Some((before, at)) = rest.split_at_checked(span.start)
+        {
+            self.0.place =
+                Some(Place { before: before.into(), at: at.into(), after: after.into() });
+        }
         self
     }
 

@@ -1,13 +1,17 @@
 //! Several named formats, read as one.
 
+use std::collections::HashMap;
+use std::fmt;
+
 use super::definition::Format;
+use super::outlines::Outlines;
 use super::overlap::{Overlap, overlap};
 use super::parse::check_size;
 use super::parts::Parts;
 use super::typed::{self, Keystroke, Skeleton};
 use crate::error::{ErrorKind, Result, excerpt, is_control};
 
-/// Each new format is compared with all the others.
+/// Parsing tries each format in turn.
 const MAX_FORMATS: usize = 1000;
 
 /// Named formats that can never print the same text: orders, refunds, last year's.
@@ -23,9 +27,11 @@ const MAX_FORMATS: usize = 1000;
 /// assert_eq!(catalog.parse("rf 2026 00042")?.format_name(), Some("refunds"));
 /// # Ok::<(), orderflake::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Catalog {
     formats: Vec<(String, Format)>,
+    by_name: HashMap<String, usize>,
+    by_outline: Outlines,
 }
 
 impl Catalog {
@@ -49,10 +55,12 @@ impl Catalog {
         if self.formats.len() == MAX_FORMATS {
             return refuse(format!("a catalog holds at most {MAX_FORMATS} formats; split it"));
         }
-        for (other_name, other) in &self.formats {
-            if *other_name == name {
-                return refuse(format!("two formats are named `{name}`; rename one"));
-            }
+        if self.by_name.contains_key(&name) {
+            return refuse(format!("two formats are named `{name}`; rename one"));
+        }
+        let outline = format.as_printed().cells();
+        for index in self.by_outline.alike(outline) {
+            let (other_name, other) = &self.formats[index];
             let clash = match overlap(other, &format) {
                 Some(Overlap::Shown(text)) => format!("could both print `{text}`"),
                 Some(Overlap::Possible(text)) => format!("could both print a text like `{text}`"),
@@ -63,6 +71,8 @@ impl Catalog {
                  prefix"
             ));
         }
+        self.by_outline.insert(outline, self.formats.len());
+        self.by_name.insert(name.clone(), self.formats.len());
         self.formats.push((name, format));
         Ok(self)
     }
@@ -72,12 +82,12 @@ impl Catalog {
     #[must_use]
     pub fn with_key(self, key: &crate::template::ScrambleKey) -> Self {
         let keyed = self.formats.into_iter().map(|(name, format)| (name, format.with_key(key)));
-        Self { formats: keyed.collect() }
+        Self { formats: keyed.collect(), ..self }
     }
 
     /// The format of this name.
     pub fn get(&self, name: &str) -> Option<&Format> {
-        self.iter().find(|(known, _)| *known == name).map(|(_, format)| format)
+        self.by_name.get(name).map(|&index| &self.formats[index].1)
     }
 
     /// Every format with its name, in the order added.
@@ -120,7 +130,7 @@ impl Catalog {
         let keys = keystrokes(text);
         let (mut claims, mut misses) = (Vec::new(), Vec::new());
         for (name, format) in self.iter() {
-            match format.read_keystrokes(skeleton(format), &keys) {
+            match format.read_input(text, skeleton(format), &keys) {
                 Ok(parts) => claims.push(parts.named(name)),
                 Err(miss) => misses.push((miss, name, format)),
             }
@@ -137,6 +147,12 @@ impl Catalog {
                 None => ErrorKind::NotThisFormat.error("the catalog is empty; add a format to it"),
             }
         })
+    }
+}
+
+impl fmt::Debug for Catalog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, FixedOffset, Utc};
 
 use super::typed::Skeleton;
 use crate::calendar::Zone;
@@ -131,6 +131,12 @@ impl Format {
     /// The zone's name or offset.
     pub fn zone(&self) -> &str {
         &self.0.zone
+    }
+
+    /// The zone's offset at 2025-01-01T00:00:00Z, which [serials](crate::guide::templates#serial)
+    /// count from. Zones that share it read each other's numbers alike.
+    pub fn reference_offset(&self) -> FixedOffset {
+        self.plan().zone.reference_offset()
     }
 
     /// The layout, which gives the workers and each one's ids a second. `None` for a counter or

@@ -1,6 +1,5 @@
 //! Finding numbers in free text, in one pass with bounded look-ahead.
 
-use std::cmp::Reverse;
 use std::io::{self, Read};
 use std::iter;
 use std::ops::Range;
@@ -14,8 +13,8 @@ use crate::template::{Chars, MAX_NUMBER_BYTES};
 /// The most separators allowed in a row, beyond the template's own: a line break and an indent.
 const MAX_GAP: usize = 8;
 
-/// No match, with the characters that bound it, spans more bytes.
-const LOOK_AHEAD: usize = (MAX_NUMBER_BYTES + 1) * (MAX_GAP + 1) * 4;
+/// No two overlapping matches, with the characters that bound them, span more bytes.
+const LOOK_AHEAD: usize = 2 * (MAX_NUMBER_BYTES + 1) * (MAX_GAP + 1) * 4;
 
 const CHUNK_BYTES: u64 = 64 * 1024;
 
@@ -164,14 +163,26 @@ impl<'f> Scanner<'f> {
                 self.tied.push(Found { range: self.position..self.position + len, parts });
             }
         }
-        let rank = |found: &Found<'_>| {
-            let is_exact = unread[..found.range.len()] == *found.parts.number().as_bytes();
-            Reverse((found.range.len(), is_exact))
-        };
-        if let Some(best) = self.tied.iter().map(rank).min() {
-            self.tied.retain(|found| rank(found) == best);
+        let rank = |found: &Found<'_>| (found.range.len(), is_exact(unread, found.parts()));
+        if let Some(best @ (len, exact)) = self.tied.iter().map(rank).max() {
+            let gives_way = !exact && self.has_exact_match_within(unread, len);
+            self.tied.retain(|found| rank(found) == best && !gives_way);
         }
     }
+
+    /// A loose match must not borrow the start of a real number, as in `paid 1500 2026-0042`.
+    fn has_exact_match_within(&self, unread: &[u8], len: usize) -> bool {
+        let separators =
+            characters(&unread[..len]).filter(|&(c, _)| fold(c).is_none() && !is_invisible(c));
+        separators.map(|(_, end)| &unread[end..]).any(|rest| {
+            let mut matches = self.formats.iter().filter_map(|(_, format)| number_at(format, rest));
+            matches.any(|(_, parts)| is_exact(rest, &parts))
+        })
+    }
+}
+
+fn is_exact(bytes: &[u8], parts: &Parts<'_>) -> bool {
+    bytes.starts_with(parts.number().as_bytes())
 }
 
 #[inline]

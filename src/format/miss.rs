@@ -17,6 +17,7 @@ pub(super) enum Miss {
     Length { off_by: usize },
     Character { index: usize },
     Flaw(Flaw),
+    Decimal,
 }
 
 impl Miss {
@@ -24,6 +25,7 @@ impl Miss {
     pub fn distance(self) -> (u8, usize) {
         match self {
             Self::Flaw(flaw) => (u8::from(flaw.why == Why::Check), 0),
+            Self::Decimal => (0, 0),
             Self::Character { index } => (2, usize::MAX - index),
             Self::Length { off_by } => (3, off_by),
         }
@@ -36,6 +38,11 @@ impl Miss {
         text: &str,
         keys: &[Keystroke],
     ) -> Error {
+        let decimal = || {
+            format!(
+                "a spreadsheet or script has written this as a decimal number; {SPREADSHEET_FIX}"
+            )
+        };
         let (kind, message, span) = match self {
             _ if is_scientific(text) => {
                 let message = format!(
@@ -43,6 +50,10 @@ impl Miss {
                      {SPREADSHEET_FIX}"
                 );
                 (ErrorKind::NotThisFormat, message, 0..text.len())
+            }
+            Self::Decimal => (ErrorKind::NotThisFormat, decimal(), 0..text.len()),
+            Self::Length { .. } if is_decimal(text) => {
+                (ErrorKind::NotThisFormat, decimal(), 0..text.len())
             }
             Self::Length { off_by } => {
                 let (message, span) = wrong_length(format, skeleton, keys, off_by);
@@ -140,6 +151,13 @@ pub(super) fn zeroed_tail(number: &str) -> Option<usize> {
     let (head, tail) = number.split_at_checked(SPREADSHEET_DIGITS)?;
     let looks_zeroed = head.bytes().all(|b| b.is_ascii_digit()) && tail.bytes().all(|b| b == b'0');
     Some(tail.len()).filter(|&zeros| looks_zeroed && zeros > 0)
+}
+
+/// As in `12340.0`.
+pub(super) fn is_decimal(text: &str) -> bool {
+    let text = text.trim_matches(|c: char| !c.is_alphanumeric());
+    let whole = text.strip_suffix(".0").or(text.strip_suffix(".00"));
+    whole.is_some_and(|whole| !whole.starts_with('0') && whole.bytes().all(|b| b.is_ascii_digit()))
 }
 
 /// As in `2.61225E+19`, or `2,61225E+19` where the comma is the decimal mark.

@@ -9,6 +9,7 @@ mod find;
 mod limit;
 mod miss;
 mod number;
+mod outlines;
 mod overlap;
 mod parse;
 mod parts;

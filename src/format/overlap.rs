@@ -6,7 +6,6 @@ use fastrand::Rng;
 
 use super::definition::Format;
 use super::sample::{print_sample, random_time};
-use super::typed::Holds;
 use crate::template::{Text, Values};
 
 /// Enough to hit on a text that passes two different checks.
@@ -19,11 +18,8 @@ pub(super) enum Overlap {
     Possible(String),
 }
 
-/// `None` is a proof that the formats have no number in common.
+/// `None` is a proof that the formats, which must be equally long, have no number in common.
 pub(super) fn overlap(a: &Format, b: &Format) -> Option<Overlap> {
-    if !characters_agree(a, b) {
-        return None;
-    }
     let mut search = Search {
         patterns: [pattern(a), pattern(b)],
         length: a.plan().stencil.len(),
@@ -45,18 +41,6 @@ pub(super) fn overlap(a: &Format, b: &Format) -> Option<Overlap> {
         }
     }
     Some(Overlap::Possible(possible.as_str().to_owned()))
-}
-
-/// The quick test that clears almost every pair.
-fn characters_agree(a: &Format, b: &Format) -> bool {
-    let (a, b) = (a.as_printed().cells(), b.as_printed().cells());
-    a.len() == b.len()
-        && a.iter().zip(b).all(|(a, b)| match (a.holds, b.holds) {
-            (Holds::Literal(literal), other) | (other, Holds::Literal(literal)) => {
-                other.admits(literal)
-            }
-            (Holds::Token(a), Holds::Token(b)) => a.overlaps(b),
-        })
 }
 
 /// Each piece's first byte, and what it can print.

@@ -1,7 +1,7 @@
 //! Reading one number, as printed or as typed.
 
 use super::definition::Format;
-use super::miss::Miss;
+use super::miss::{Miss, is_decimal};
 use super::parts::Parts;
 use super::typed::{self, Keystroke, Skeleton};
 use crate::error::{ErrorKind, Result};
@@ -70,8 +70,23 @@ impl Format {
     ) -> Result<Parts<'_>> {
         check_size(text)?;
         let keys = keystrokes(text);
-        self.read_keystrokes(skeleton, &keys)
+        self.read_input(text, skeleton, &keys)
             .map_err(|miss| miss.report(self, skeleton, text, &keys))
+    }
+
+    /// `keys` are those of `text`.
+    pub(super) fn read_input(
+        &self,
+        text: &str,
+        skeleton: &Skeleton,
+        keys: &[Keystroke],
+    ) -> Result<Parts<'_>, Miss> {
+        let parts = self.read_keystrokes(skeleton, keys)?;
+        // `012340` exported as `12340.0` has the right length, and even keeps its Damm check.
+        if is_decimal(text) && self.as_printed().is_all_digits() && self.can_start_with_zero() {
+            return Err(Miss::Decimal);
+        }
+        Ok(parts)
     }
 
     pub(super) fn read_keystrokes(

@@ -31,6 +31,7 @@ impl Format {
         if !plan.uses_snowflakes() {
             return Err(self.takes_no("snowflake"));
         }
+        plan.layout.decompose(id)?;
         let mut number = self.draft(fields)?;
         plan.print_snowflake(plan.layout.unpack(id), &mut number.text)?;
         number.snowflake = Some(id);

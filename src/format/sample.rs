@@ -23,7 +23,7 @@ impl Format {
         for piece in plan.pieces.iter().filter(|piece| matches!(piece.role, Role::Field(_))) {
             text.slot(piece.place).copy_from_slice(&pick(&plan.values(*piece), &mut rng));
         }
-        // Only a format whose whole life misses the years of its `%y` has nothing to show.
+        // Only a zone that has strayed from its reference offset leaves nothing to show.
         let _ = print_sample(plan, EXAMPLE_TIME, &mut rng, &mut text);
         let snowflake = plan.read(text.as_bytes()).ok().and_then(|reading| reading.snowflake);
         OrderNumber { text, snowflake }

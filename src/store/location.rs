@@ -38,9 +38,17 @@ pub fn open(location: &str) -> Result<Arc<dyn Store>> {
         Some("postgres" | "postgresql") => refuse(
             "a PostgreSQL store needs orderflake's `postgres` feature; build with `--features postgres`",
         ),
-        _ if url.contains("://") || url.contains("password=") => refuse(
-            "unknown kind of store; give a folder, or a redis://, rediss:// or postgres:// URL",
+        _ if looks_like_a_server(url) => refuse(
+            "unknown kind of store; give a redis://, rediss:// or postgres:// URL, or a folder \
+             (start it with `./` if its name has `:` or `=`)",
         ),
         _ => Ok(Arc::new(FileStore::open(location)?)),
     }
+}
+
+/// Taken for a folder, `localhost:6379` would give each host a store of its own.
+fn looks_like_a_server(location: &str) -> bool {
+    let first_name = location.split(['/', '\\']).next().unwrap_or_default();
+    let is_drive = matches!(first_name.as_bytes(), [_, b':']);
+    location.contains("://") || (first_name.contains([':', '=']) && !is_drive)
 }

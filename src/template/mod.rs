@@ -17,6 +17,7 @@ mod scramble;
 mod serial;
 mod syntax;
 mod text;
+mod uniqueness;
 mod uuid;
 mod values;
 

@@ -165,7 +165,6 @@ impl Plan {
 
 #[cold]
 fn unprintable_year(time: UnixMs, years: &str) -> Error {
-    const YEAR_2050: UnixMs = UnixMs(2_524_608_000_000);
-    let kind = if time > YEAR_2050 { ErrorKind::Expired } else { ErrorKind::OutOfRange };
+    let kind = if time > UnixMs::YEAR_2050 { ErrorKind::Expired } else { ErrorKind::OutOfRange };
     kind.error(format!("{time} is outside the years {years}; check the clock and the template"))
 }

@@ -25,6 +25,8 @@ pub(super) enum Token<'a> {
     Check(CheckSpec),
 }
 
+pub(super) type Tokens<'a> = [(Token<'a>, Source<'a>)];
+
 /// A stretch of the template, to blame in an error.
 #[derive(Clone, Debug)]
 pub(super) struct Source<'a> {

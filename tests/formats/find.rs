@@ -79,3 +79,13 @@ fn a_stream_passes_over_bad_bytes_and_ends_at_a_read_error() {
     let outcomes: Vec<_> = format.find_in(Broken).map(|found| found.is_err()).collect();
     assert_eq!(outcomes, [true]);
 }
+
+#[test]
+fn an_amount_does_not_borrow_the_start_of_a_number() {
+    let format = format("{date:%Y}-{counter:4}");
+    let found = format.find("paid 1500 2026-0042, then 2026 0043");
+    assert_eq!(
+        Vec::from_iter(found.map(|f| f.parts().number().clone())),
+        ["2026-0042", "2026-0043"]
+    );
+}

@@ -134,3 +134,16 @@ fn a_zone_far_from_its_reference_offset_is_an_error_not_a_wrap() {
         refused(format.render(id, &Fields::new()), OutOfRange, "too far from its reference offset");
     }
 }
+
+#[test]
+fn an_id_of_another_layout_is_refused() {
+    let format = Format::builder("{snowflake}").layout(Layout::sized(2, 10).unwrap()).build();
+    let rendered = format.unwrap().render("636507967185264641".parse().unwrap(), &Fields::new());
+    refused(rendered, OutOfRange, "check that the layout is the one that issued it");
+}
+
+#[test]
+fn a_format_that_could_never_print_is_refused() {
+    let layout = Layout::classic().with_epoch(at("2100-01-01T00:00:00Z")).unwrap();
+    refused(Format::builder("{date:%y}{snowflake}").layout(layout).build(), Template, "write `%Y`");
+}

@@ -100,3 +100,12 @@ fn control_characters_in_input_reach_no_terminal() {
     assert!(!error.to_string().contains(char::is_control));
     assert!(!error.explain().contains(|c: char| c.is_control() && c != '\n'));
 }
+
+#[test]
+fn a_float_export_is_not_read_as_another_number() {
+    let format = format("{counter:5}{check}");
+    assert_eq!(format.parse("01234.0").unwrap().counter(), Some(1234));
+    for exported in ["12340.0", "\"1234.00\"", "123400.0"] {
+        refused(format.parse(exported), NotThisFormat, "written this as a decimal number");
+    }
+}

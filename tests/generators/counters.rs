@@ -120,7 +120,7 @@ fn a_block_is_one_write_and_its_rest_is_a_gap_only_after_a_crash() {
     let builder = rig.orders(format("{counter:3}")).counter_block(100);
     let orders = builder.clone().store(connection.clone()).build().unwrap();
     let writes = connection.writes.load(SeqCst);
-    assert_eq!((0..150).map(|_| next(&orders)).last().unwrap(), "150");
+    assert_eq!([(); 150].map(|()| next(&orders))[149], "150");
     assert_eq!(connection.writes.load(SeqCst), writes + 2);
     crash(orders, &connection);
     assert_eq!([(); 2].map(|()| next(&builder.clone().build().unwrap())), ["201", "202"]);

@@ -65,6 +65,9 @@ fn a_store_that_panics_gives_an_error() {
 #[rstest]
 #[case("mysql://shop:hunter2@127.0.0.1/shop", "unknown kind of store")]
 #[case("host=127.0.0.1 password=hunter2", "unknown kind of store")]
+#[case("shop:hunter2@127.0.0.1:5432/shop", "unknown kind of store")]
+#[case("localhost:6379", "unknown kind of store")]
+#[case("redis://:hunter2@127.0.0.1?ssl=true", "Redis")]
 #[case("redis://:hunter2@[/0", "Redis")]
 #[case("postgres://shop:hunter2@127.0.0.1:port/shop", "PostgreSQL")]
 fn a_bad_location_is_refused_without_its_password(#[case] location: &str, #[case] wording: &str) {

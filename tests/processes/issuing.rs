@@ -23,14 +23,14 @@ fn runs_in_a_row_issue_distinct_numbers_that_all_parse() {
 fn the_default_store_keeps_layouts_apart_and_counts_together() {
     let home = Home::new();
     home.run("new -t {date}{serial}").ok();
-    home.run("new -t {date}{serial} -z +08:00 --workers 2 --per-second 10").ok();
+    home.run("new -t {date}{serial} -z Asia/Shanghai --workers 2 --per-second 10").ok();
     assert_eq!(home.run("new -t SO-{counter:3} --counter-start 41").ok(), "SO-041\n");
     assert_eq!(home.run("new -t SO-{counter:3} -z Asia/Tokyo").ok(), "SO-042\n");
 
     let path = home.0.path().join(".local/state/orderflake/records");
     let records = std::fs::read_to_string(path).unwrap();
     for namespace in
-        ["1735689600000-1ms-32x32x4096-UTC", "1735689600000-1000ms-1x2x10-+08:00", "counters"]
+        ["1735689600000-1ms-32x32x4096-+00:00", "1735689600000-1000ms-1x2x10-+08:00", "counters"]
     {
         assert!(records.contains(&format!(" {namespace} ")), "{records}");
     }

@@ -43,9 +43,9 @@ fn an_exported_column_is_read_past_its_header(#[values("\n", "\r\n", "\r")] end:
     home.pipe(&column, &format!("parse {TWENTY_DIGITS}")).fails(1, "error in line 1:");
 }
 
-#[test]
-fn a_line_of_ten_megabytes_is_refused_and_the_next_is_read() {
-    let input = format!("{}\n{NUMBER}\n", "7".repeat(10_000_000));
+#[rstest]
+fn a_line_of_ten_megabytes_is_refused_and_the_next_is_read(#[values("7", " ")] filler: &str) {
+    let input = format!("{}7\n{NUMBER}\n", filler.repeat(10_000_000));
     let run = Home::new().pipe(input, &format!("parse --json {TWENTY_DIGITS}"));
     assert!(run.stdout.len() < 4000 && run.stdout.contains("over 1024 bytes"));
     assert_eq!(run.json()[1]["number"], NUMBER);

@@ -93,6 +93,7 @@ fn default_namespace(format: &Format) -> String {
         layout.datacenters(),
         layout.machines(),
         layout.sequences(),
-        format.zone()
+        // One zone has many names.
+        format.reference_offset()
     )
 }

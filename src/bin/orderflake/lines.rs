@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 /// Past the parser's own limit, so that it refuses whatever was cut.
-const KEPT_BYTES: usize = 2048;
+pub const KEPT_BYTES: usize = 2048;
 
 /// Lines that end in LF, CRLF or CR.
 pub struct Lines<R> {

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::args::Parse;
 use crate::failure::{Failure, Outcome, complain};
 use crate::formats::Formats;
-use crate::lines::Lines;
+use crate::lines::{KEPT_BYTES, Lines};
 use crate::output::Output;
 use crate::report::Report;
 
@@ -49,8 +49,7 @@ impl Desk<'_> {
         while let Some(line) = lines.next().map_err(unreadable)? {
             line_number += 1;
             let line = line.trim_start_matches('\u{feff}');
-            // A spreadsheet may write an empty row as `""`, or as its bare delimiters.
-            if !line.chars().all(|c| c.is_whitespace() || matches!(c, '"' | ',' | ';')) {
+            if !is_empty_row(line) {
                 self.explain(line, Some(line_number))?;
             }
             if lines.may_block() {
@@ -98,4 +97,9 @@ impl Desk<'_> {
         }
         Ok(())
     }
+}
+
+/// A spreadsheet may write one as `""`, or as its bare delimiters. A cut line may hold anything.
+fn is_empty_row(line: &str) -> bool {
+    line.len() < KEPT_BYTES / 2 && line.chars().all(|c| c.is_whitespace() || "\",;".contains(c))
 }

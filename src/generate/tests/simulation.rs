@@ -37,10 +37,10 @@ enum Weather {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Sabotage {
-    NoCeiling,
-    NoVersions,
-    NoHold,
+enum Guard {
+    Ceiling,
+    Versions,
+    Hold,
 }
 
 struct Process {
@@ -54,7 +54,7 @@ struct Process {
 
 struct World {
     weather: Weather,
-    sabotage: Option<Sabotage>,
+    removed: Option<Guard>,
     terms: Terms,
     rng: RefCell<Rng>,
     now_ms: Cell<i64>,
@@ -107,7 +107,7 @@ impl Store for Connection {
 }
 
 impl World {
-    fn new(seed: u64, weather: Weather, sabotage: Option<Sabotage>) -> Self {
+    fn new(seed: u64, weather: Weather, removed: Option<Guard>) -> Self {
         let mut rng = Rng::with_seed(seed);
         let (workers, lease) = (rng.u32(1..=4), rng.u64(3..=12));
         let ms = Duration::from_millis;
@@ -115,12 +115,12 @@ impl World {
         let terms = Terms::new(layout, 0..workers, ms(lease), ms(rng.u64(..=lease / 3)));
 
         let mut network = Network::default();
-        network.ignores_versions = sabotage == Some(Sabotage::NoVersions);
-        let owns_up = weather == Weather::ForgetfulStore && sabotage != Some(Sabotage::NoHold);
+        network.ignores_versions = removed == Some(Guard::Versions);
+        let owns_up = weather == Weather::ForgetfulStore && removed != Some(Guard::Hold);
         network.incarnation = owns_up.then_some(0);
         Self {
             weather,
-            sabotage,
+            removed,
             terms,
             rng: rng.into(),
             now_ms: MAX_SKEW_MS.into(),
@@ -201,7 +201,7 @@ impl World {
         if let Ok(mut lease) = process.lease.try_borrow_mut() {
             let _ = lease.tend();
         }
-        if self.sabotage == Some(Sabotage::NoCeiling) {
+        if self.removed == Some(Guard::Ceiling) {
             process.issuer.gate.extend(Position(u64::MAX));
         }
     }
@@ -234,8 +234,8 @@ impl World {
 }
 
 /// Plays one schedule, and returns how many ids it issued.
-fn play(seed: u64, weather: Weather, sabotage: Option<Sabotage>) -> Result<usize, String> {
-    let world = Rc::new(World::new(seed, weather, sabotage));
+fn play(seed: u64, weather: Weather, removed: Option<Guard>) -> Result<usize, String> {
+    let world = Rc::new(World::new(seed, weather, removed));
     WORLD.set(Some(world.clone()));
     let count = 2 + world.roll(5) as usize;
     world.processes.replace((0..count).map(|_| world.boot()).collect());
@@ -268,13 +268,13 @@ fn no_id_repeats_and_issuing_resumes(
 }
 
 #[rstest]
-#[case(Weather::WildClocks, Sabotage::NoCeiling)]
-#[case(Weather::WildClocks, Sabotage::NoVersions)]
-#[case(Weather::ForgetfulStore, Sabotage::NoHold)]
-fn the_simulation_notices_a_missing_guard(#[case] weather: Weather, #[case] sabotage: Sabotage) {
-    let outcomes = (0..300).map(|seed| play(seed, weather, Some(sabotage)));
+#[case(Weather::WildClocks, Guard::Ceiling)]
+#[case(Weather::WildClocks, Guard::Versions)]
+#[case(Weather::ForgetfulStore, Guard::Hold)]
+fn the_simulation_notices_a_missing_guard(#[case] weather: Weather, #[case] removed: Guard) {
+    let outcomes = (0..300).map(|seed| play(seed, weather, Some(removed)));
     let repeats = outcomes.filter(|o| o.as_ref().is_err_and(|e| e.contains("repeated"))).count();
-    println!("{sabotage:?}: an id repeated in {repeats} of 300 schedules");
+    println!("without the {removed:?} guard, an id repeated in {repeats} of 300 schedules");
     assert!(repeats > 0);
 }
 

@@ -75,6 +75,14 @@ impl RedisStore {
                     |_| ErrorKind::Config.error("set `volatile_counts` to `true` or `false`");
                 value.to_ascii_lowercase().parse().map_err(wrong)
             })?;
+        // The client ignores what it does not know, and `?ssl=true` would go out in plain text.
+        let mut options = url.split_once('?').into_iter().flat_map(|(_, query)| query.split('&'));
+        if options.any(|o| !o.is_empty() && !o.starts_with("protocol=")) {
+            return Err(ErrorKind::Config.error(
+                "the Redis URL has an unknown option; it takes `sslrootcert` and `volatile_counts`, \
+                 and starts with rediss:// for TLS",
+            ));
+        }
         // The client would panic in a program that links two providers and has chosen neither.
         if url.to_ascii_lowercase().starts_with("rediss:")
             && CryptoProvider::get_default().is_none()
