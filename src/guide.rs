@@ -1,1 +1,33 @@
-//! x
+//! The manual, one topic a page.
+
+/// Each page links to its neighbours as files. The definitions here come first, and so win.
+macro_rules! pages {
+    ($($name:ident: $file:literal,)*) => {$(
+        /// [deployment]: crate::guide::deployment
+        /// [guarantees]: crate::guide::guarantees
+        /// [performance]: crate::guide::performance
+        /// [reading]: crate::guide::reading
+        /// [schemes]: crate::guide::schemes
+        /// [templates]: crate::guide::templates
+        ///
+        #[doc = include_str!(concat!("../docs/", $file))]
+        pub mod $name {}
+    )*};
+}
+
+pages! {
+    command_line: "command-line.md",
+    deployment: "deployment.md",
+    guarantees: "guarantees.md",
+    layouts: "layouts.md",
+    performance: "performance.md",
+    reading: "reading.md",
+    schemes: "schemes.md",
+    storage: "storage.md",
+    templates: "templates.md",
+    testing: "testing.md",
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
