@@ -14,7 +14,6 @@ fn a_batch_runs_on_through_ticks_on_its_own_worker() {
     assert!(all.is_sorted());
     assert!(all.iter().all(|&id| ids.layout().decompose(id).unwrap().worker() == 1));
     assert_eq!(assert_distinct(all), 102);
-    assert_eq!(ids.generate_batch(0).unwrap().count(), 0);
 }
 
 #[test]
@@ -23,6 +22,7 @@ fn a_batch_is_at_most_one_tick_and_the_lead() {
     refused(ids.generate_batch(101), OutOfRange, "more than the 100 ids");
     refused(ids.generate_batch(usize::MAX), OutOfRange, "split it");
     assert_eq!(ids.generate_batch(100).unwrap().count(), 100);
+    assert_eq!(ids.generate_batch(0).unwrap().count(), 0);
     assert_eq!(refused(ids.generate_batch(25), Busy, "").retry_after(), Some(ms(3)));
 }
 

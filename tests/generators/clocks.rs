@@ -111,7 +111,7 @@ fn threads_at_full_speed_lose_no_id_and_share_none() {
 }
 
 #[rstest]
-fn quiet_traffic_is_even_over_shards(#[values(2, 16, 1024)] shards: u64) {
+fn quiet_traffic_is_even_over_shards(#[values(2, 16, 1024, 4096)] shards: u64) {
     let rig = Rig::new();
     let ids = rig.ids(Layout::classic()).lease(Duration::from_secs(60)).build().unwrap();
     let mut hits = vec![0.0; shards as usize];

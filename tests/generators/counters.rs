@@ -86,6 +86,7 @@ fn a_full_counter_names_its_period_and_width_and_can_be_widened(#[values(1, 50)]
         assert!(orders.health().is_ready());
     }
     assert_eq!(next(&start("{date}{counter:5}")), "2026122510000");
+    assert!(next(&start("{date}{counter:5}{check}")).starts_with("2026122510001"));
 }
 
 #[rstest]
@@ -119,9 +120,9 @@ fn a_block_is_one_write_and_its_rest_is_a_gap_only_after_a_crash() {
     let connection = rig.connect();
     let builder = rig.orders(format("{counter:3}")).counter_block(100);
     let orders = builder.clone().store(connection.clone()).build().unwrap();
-    let writes = connection.writes.load(SeqCst);
+    let writes = connection.writes.lock().unwrap().len();
     assert_eq!([(); 150].map(|()| next(&orders))[149], "150");
-    assert_eq!(connection.writes.load(SeqCst), writes + 2);
+    assert_eq!(connection.writes.lock().unwrap().len(), writes + 2);
     crash(orders, &connection);
     assert_eq!([(); 2].map(|()| next(&builder.clone().build().unwrap())), ["201", "202"]);
 }
@@ -181,4 +182,36 @@ fn try_generate_has_a_count_fetched_for_the_next_call() {
     assert!(error.retry_after().is_some());
     let poll = || eventually(|| orders.try_generate(&Fields::new()).ok());
     assert_eq!([poll(), poll()], ["1", "2"]);
+}
+
+#[test]
+fn a_batch_uses_up_the_block_at_hand_and_reserves_only_what_it_lacks() {
+    let rig = Rig::new();
+    let orders = rig.orders(format("{counter:2}")).counter_block(7).build().unwrap();
+    assert_eq!(next(&orders), "01");
+    let batch = orders.generate_batch(&vec![Fields::new(); 97]).unwrap();
+    assert_eq!([&batch[0], &batch[96]], ["02", "98"]);
+    assert_eq!(rig.value("count/#//").unwrap(), "v1 last=98");
+    assert_eq!(next(&orders), "99");
+}
+
+#[test]
+fn a_lost_race_is_run_again_but_not_for_ever() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let builder = rig.orders(format("{counter:1}")).store(connection.clone());
+    let [patient, hasty] =
+        [60_000, 20].map(|wait| builder.clone().max_wait(ms(wait)).build().unwrap());
+    connection.races_to_lose.store(5, SeqCst);
+    assert_eq!(next(&patient), "1");
+
+    connection.races_to_lose.store(usize::MAX, SeqCst);
+    let error = hasty.generate(&Fields::new()).unwrap_err();
+    assert!(error.to_string().contains("`counter_block`"), "{error}");
+    drop(hasty);
+    eventually(|| {
+        let before = connection.races_to_lose.load(SeqCst);
+        thread::sleep(ms(20));
+        (connection.races_to_lose.load(SeqCst) == before).then_some(())
+    });
 }

@@ -48,7 +48,7 @@ fn a_holder_that_is_cut_off_stops_at_its_ceiling_and_recovers_by_itself() {
 
     connection.set_cut(false);
     eventually(|| a.try_generate().err().filter(|error| error.kind() == NoWorker));
-    assert_eq!(a.health().worker(), None);
+    assert_eq!((a.health().worker(), a.health().is_ready()), (None, false));
     drop(b);
     rig.advance(1);
     issued.push(next(&a));
@@ -71,12 +71,16 @@ fn a_store_that_hangs_holds_no_caller_past_its_wait() {
 }
 
 #[test]
-fn a_lease_is_renewed_once_a_third_has_gone() {
+fn a_lease_is_renewed_once_a_third_has_gone_and_each_write_has_a_new_version() {
     let rig = Rig::new();
-    let ids = rig.ids(layout(1, 10)).lease(ms(300)).build().unwrap();
+    let connection = rig.connect();
+    let ids = rig.ids(layout(1, 10)).store(connection.clone()).lease(ms(300)).build().unwrap();
     assert_eq!(ids.health().reserved_for(), Some(ms(301)));
     rig.advance(100);
     eventually(|| ids.health().reserved_for().filter(|&left| left == ms(301)));
+    drop(ids);
+    // The layout, then the take, the renewal and the release.
+    assert_eq!(assert_distinct(connection.writes.lock().unwrap().iter()), 4);
 }
 
 #[test]
@@ -139,6 +143,47 @@ fn a_store_that_may_have_forgotten_holds_newcomers_back_for_a_lease_and_the_lead
         rig.advance(1);
         build().unwrap().generate().unwrap();
     }
+}
+
+#[test]
+fn a_hold_spares_a_live_holder_but_not_one_that_has_looked_free() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let restart = |run: &str| *connection.incarnation.lock().unwrap() = Some(run.into());
+    let ids = rig.ids(layout(1, 10)).store(connection.clone()).build().unwrap();
+    restart("second run");
+    rig.advance(8999);
+    eventually(|| ids.health().reserved_for().filter(|&left| left == ms(10_001)));
+    assert_eq!(rig.value("hold"), None);
+
+    rig.advance(9000);
+    let error = eventually(|| ids.health().last_error().cloned());
+    assert_eq!((error.kind(), ids.health().reserved_for()), (NoWorker, Some(ms(1001))));
+    rig.advance(11_001);
+    assert_eq!(time_of(&ids, next(&ids)), rig.now());
+}
+
+#[test]
+fn the_wait_on_offer_is_for_the_first_worker_to_come_free() {
+    let rig = Rig::new();
+    for (worker, ms_ahead) in [(0, 9001), (1, 4001), (2, 7001)] {
+        let ceiling = rig.now().timestamp_millis() + ms_ahead;
+        rig.overwrite(&format!("worker/{worker}"), &format!("v1 ceiling={ceiling}"));
+    }
+    for _ in 0..20 {
+        assert_eq!(rig.ids(layout(3, 10)).build().unwrap_err().retry_after(), Some(ms(3000)));
+    }
+}
+
+#[test]
+fn a_store_that_panics_later_is_reported() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let ids = rig.ids(layout(1, 10)).store(connection.clone()).build().unwrap();
+    connection.panics.store(true, SeqCst);
+    rig.advance(11_000);
+    eventually(|| ids.health().last_error().cloned());
+    refused(ids.generate(), Store, "the store panicked");
 }
 
 #[test]

@@ -42,6 +42,14 @@ fn look_alike_templates_cannot_share_a_namespace(#[case] first: &str, #[case] se
     refused(rig.orders(format(second)).build(), NamespaceMismatch, "of the same shape");
 }
 
+#[test]
+fn a_serial_that_is_the_whole_snowflake_is_only_a_respelling() {
+    let rig = Rig::new();
+    for template in ["SO{serial}", "SO{snowflake}"] {
+        assert!(rig.orders(format(template)).build().is_ok());
+    }
+}
+
 #[cfg(feature = "scramble")]
 #[rstest]
 fn the_key_cannot_change_and_is_not_stored(#[values("counter:19", "snowflake:19")] token: &str) {

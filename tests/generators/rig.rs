@@ -86,7 +86,11 @@ pub struct Connection {
     pub stall: Mutex<()>,
     /// Says that the store can forget.
     pub incarnation: Mutex<Option<String>>,
-    pub writes: AtomicUsize,
+    /// This many writes lose, as if someone else had got in first.
+    pub races_to_lose: AtomicUsize,
+    pub panics: AtomicBool,
+    /// The version of each write.
+    pub writes: Mutex<Vec<Version>>,
 }
 
 impl Connection {
@@ -101,6 +105,7 @@ impl Connection {
 
     fn reach(&self) -> Result<MemoryStore> {
         drop(self.stall.lock());
+        assert!(!self.panics.load(SeqCst), "a defect in the store");
         if self.is_cut.load(SeqCst) {
             return Err(Error::store("the cable is cut"));
         }
@@ -114,8 +119,11 @@ impl Store for Connection {
     }
 
     fn swap(&self, key: &Key, expected: Option<Version>, new: &Record) -> Result<bool> {
+        if self.races_to_lose.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)).is_ok() {
+            return Ok(false);
+        }
         let won = self.reach()?.swap(key, expected, new)?;
-        self.writes.fetch_add(1, SeqCst);
+        self.writes.lock().unwrap().push(new.version());
         if self.loses_replies.load(SeqCst) { Err(Error::store("no reply")) } else { Ok(won) }
     }
 

@@ -38,6 +38,13 @@ fn issuing_stops_at_the_ceiling() {
 }
 
 #[test]
+fn a_closed_gate_issues_nothing() {
+    let close_twice =
+        |gate: &Gate| (gate.close().is_some(), gate.close(), gate.issue(1, Some).ok());
+    explore(20, close_twice, |outcome, _| assert_eq!(outcome, (true, None, None)));
+}
+
+#[test]
 fn issuing_against_a_renewal() {
     let check = |(), ids: &[_]| assert!(ids.contains(&(1, 10)) && ids.iter().all(|id| id.1 < 12));
     explore(11, |gate| gate.extend(Position(12)), check);
