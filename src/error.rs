@@ -128,7 +128,7 @@ impl Error {
     /// Wraps a failure of your own [`Store`](crate::Store).
     ///
     /// The cause and its sources become the message and reach the log, so keep passwords out.
-    pub fn store(cause: impl Into<Box<dyn std::error::Error>>) -> Self {
+    pub fn store(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         let cause = cause.into();
         let mut message = cause.to_string();
         for source in std::iter::successors(cause.source(), |error| error.source()) {

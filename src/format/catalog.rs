@@ -90,7 +90,7 @@ impl Catalog {
         self.by_name.get(name).map(|&index| &self.formats[index].1)
     }
 
-    /// Every format with its name, in the order added.
+    /// Every format with its name, in the order added, or by name if they were deserialized.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Format)> + Clone {
         self.formats.iter().map(|(name, format)| (name.as_str(), format))
     }

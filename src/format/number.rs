@@ -37,19 +37,21 @@ impl OrderNumber {
         self.snowflake
     }
 
-    /// The number in groups of four, for reading aloud. It [parses](crate::Format::parse) back.
+    /// The number in groups of four, with none left alone, for reading aloud. It
+    /// [parses](crate::Format::parse) back.
     ///
     /// ```
-    /// let format = orderflake::Format::new("SO-{counter:10}")?;
-    /// assert_eq!(format.parse("SO-0012345678")?.number().grouped(), "SO-0012 3456 78");
+    /// let format = orderflake::Format::new("SO-{counter:13}")?;
+    /// assert_eq!(format.parse("SO-0012345678901")?.number().grouped(), "SO-0012 3456 78901");
     /// # Ok::<(), orderflake::Error>(())
     /// ```
     pub fn grouped(&self) -> String {
         let mut grouped = String::new();
         let mut run = 0;
-        for character in self.chars() {
+        for (at, character) in self.char_indices() {
             run = if character.is_ascii_alphanumeric() { run + 1 } else { 0 };
-            if run > 4 && run % 4 == 1 {
+            let has_company = self.as_bytes().get(at + 1).is_some_and(u8::is_ascii_alphanumeric);
+            if run > 4 && run % 4 == 1 && has_company {
                 grouped.push(' ');
             }
             grouped.push(character);
@@ -114,6 +116,12 @@ impl PartialEq<str> for OrderNumber {
 impl PartialEq<&str> for OrderNumber {
     fn eq(&self, other: &&str) -> bool {
         self == *other
+    }
+}
+
+impl PartialEq<String> for OrderNumber {
+    fn eq(&self, other: &String) -> bool {
+        self == other.as_str()
     }
 }
 

@@ -17,7 +17,8 @@ use crate::store::Store;
 /// [`SnowflakeGenerator`] if it is a [`Layout`].
 ///
 /// Snowflakes need either a [`store`](Self::store) or a [`fixed`](Self::fixed) worker, counters
-/// need a store, and UUIDs need nothing. Mistakes are reported by `build`.
+/// need a store, and UUIDs need nothing. The lease, the lead and the wait for a worker concern only
+/// snowflakes. Mistakes are reported by `build`.
 ///
 /// ```
 /// use std::time::Duration;
@@ -147,7 +148,8 @@ impl GeneratorBuilder<Layout> {
         self.settings.start_snowflakes(self.subject)
     }
 
-    /// Like `build`, without blocking the Tokio runtime.
+    /// Like `build`, without blocking the Tokio runtime. Dropping the last clone does block, while
+    /// the store answers one write, so do that at shutdown.
     ///
     /// # Errors
     ///
@@ -196,7 +198,8 @@ impl GeneratorBuilder<Format> {
         self.settings.start_orders(self.subject)
     }
 
-    /// Like `build`, without blocking the Tokio runtime.
+    /// Like `build`, without blocking the Tokio runtime. Dropping the last clone does block, while
+    /// the store answers one write, so do that at shutdown.
     ///
     /// # Errors
     ///

@@ -84,23 +84,29 @@ pub trait Store: Send + Sync + 'static {
     }
 }
 
-impl<S: Store + ?Sized> Store for Arc<S> {
-    fn read(&self, key: &Key) -> Result<Option<Record>> {
-        (**self).read(key)
-    }
+macro_rules! forward_through {
+    ($($pointer:ident),*) => {$(
+        impl<S: Store + ?Sized> Store for $pointer<S> {
+            fn read(&self, key: &Key) -> Result<Option<Record>> {
+                (**self).read(key)
+            }
 
-    fn swap(&self, key: &Key, expected: Option<Version>, new: &Record) -> Result<bool> {
-        (**self).swap(key, expected, new)
-    }
+            fn swap(&self, key: &Key, expected: Option<Version>, new: &Record) -> Result<bool> {
+                (**self).swap(key, expected, new)
+            }
 
-    fn incarnation(&self) -> Result<Option<String>> {
-        (**self).incarnation()
-    }
+            fn incarnation(&self) -> Result<Option<String>> {
+                (**self).incarnation()
+            }
 
-    fn check_keeps_counts(&self) -> Result<()> {
-        (**self).check_keeps_counts()
-    }
+            fn check_keeps_counts(&self) -> Result<()> {
+                (**self).check_keeps_counts()
+            }
+        }
+    )*};
 }
+
+forward_through!(Arc, Box);
 
 /// A record's address. Both parts are users' text, to be compared byte for byte and passed as data.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

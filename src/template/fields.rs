@@ -31,7 +31,7 @@ impl<'a> Fields<'a> {
         Self::default()
     }
 
-    /// Adds a field: any integer, or borrowed text.
+    /// Adds a field: an integer of up to 64 bits, or borrowed text.
     #[inline]
     #[must_use]
     pub fn with(mut self, name: &'a str, value: impl Into<FieldValue<'a>>) -> Self {

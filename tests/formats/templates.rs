@@ -147,3 +147,13 @@ fn a_format_that_could_never_print_is_refused() {
     let layout = Layout::classic().with_epoch(at("2100-01-01T00:00:00Z")).unwrap();
     refused(Format::builder("{date:%y}{snowflake}").layout(layout).build(), Template, "write `%Y`");
 }
+
+#[test]
+fn a_serials_window_ends_after_exactly_100_000_seconds() {
+    let layout = Layout::classic().with_epoch(at("2010-01-01T00:00:00Z")).unwrap();
+    let format = Format::builder("{date}{serial}").zone("Pacific/Apia").layout(layout).build();
+    let (format, end) = (format.unwrap(), at("2011-06-01T12:46:40Z"));
+    let render = |time| format.render(layout.compose(time, 0, 0).unwrap(), &Fields::new());
+    assert_eq!(format.parse(&render(end - ms(1)).unwrap()).unwrap().time().unwrap(), end - ms(1));
+    refused(render(end), OutOfRange, "too far from its reference offset");
+}

@@ -9,7 +9,7 @@ use crate::basics::refused;
 #[test]
 fn the_memory_and_file_stores_conform() {
     let (memory, folder) = (MemoryStore::new(), tempfile::tempdir().unwrap());
-    assert!(check_conformance(|| Ok(memory.clone())).is_ok());
+    assert!(check_conformance(|| Ok(Box::new(memory.clone()))).is_ok());
     assert!(check_conformance(|| FileStore::open(&folder)).is_ok());
 }
 
