@@ -141,7 +141,9 @@ fn a_store_that_may_have_forgotten_holds_newcomers_back_for_a_lease_and_the_lead
         rig.advance(11_000);
         refused(build(), NoWorker, "it is held back until");
         rig.advance(1);
-        build().unwrap().generate().unwrap();
+        let (ids, end_of_hold) = (build().unwrap(), rig.now());
+        rig.advance(-500);
+        assert_eq!(time_of(&ids, ids.generate().unwrap()), end_of_hold);
     }
 }
 
