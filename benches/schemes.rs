@@ -30,8 +30,9 @@ fn report(name: &str, builder: GeneratorBuilder<orderflake::Format>) -> Result<(
 fn main() -> Result<()> {
     let key = ScrambleKey::from_bytes(&[7; 32]);
     let orders = |template| OrderGenerator::builder(format(template).with_key(&key));
-    // With no lead, the rate is one that could be kept up.
-    let snowflakes = |template| orders(template).store(MemoryStore::new()).max_lead(Duration::ZERO);
+    // With little lead to borrow, the rate is one that could be kept up.
+    let lead = Duration::from_millis(20);
+    let snowflakes = |template| orders(template).store(MemoryStore::new()).max_lead(lead);
     report("snowflake, classic layout", snowflakes("{date}{snowflake}"))?;
     report("scrambled serial", snowflakes("{date}{serial:scrambled}"))?;
     report("UUID", orders("{date}{uuid}"))?;

@@ -21,6 +21,14 @@ enum Rules {
 }
 
 impl Rules {
+    /// One number for each set of rules. Offsets are less than a day.
+    fn key(self) -> i32 {
+        match self {
+            Self::Fixed(offset) => offset.local_minus_utc(),
+            Self::Named(zone) => DAY_SECONDS as i32 + zone as i32,
+        }
+    }
+
     fn offset_at(self, time: UnixMs) -> FixedOffset {
         match self {
             Self::Fixed(offset) => offset,
@@ -33,6 +41,7 @@ impl Rules {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Zone {
     rules: Rules,
+    key: i32,
     reference: FixedOffset,
 }
 
@@ -52,7 +61,7 @@ impl Zone {
             };
             return Err(ErrorKind::Config.error(format!("unknown zone `{}`; {fix}", excerpt(name))));
         };
-        Ok(Self { rules, reference: rules.offset_at(REFERENCE_TIME) })
+        Ok(Self { rules, key: rules.key(), reference: rules.offset_at(REFERENCE_TIME) })
     }
 
     /// The offset that serials count from, which no later zone rule can change.
@@ -63,7 +72,8 @@ impl Zone {
 
     /// This zone as if it kept its reference offset for ever.
     pub fn frozen(&self) -> Self {
-        Self { rules: Rules::Fixed(self.reference), ..*self }
+        let rules = Rules::Fixed(self.reference);
+        Self { rules, key: rules.key(), ..*self }
     }
 
     pub fn leaves_reference_offset(&self) -> bool {
@@ -80,9 +90,8 @@ impl Zone {
     /// The wall-clock second that holds `time`, or `None` outside the years 0 to 9999.
     #[inline(always)]
     pub fn local(&self, time: UnixMs) -> Option<LocalTime> {
-        let is_cached =
-            |(rules, start)| rules == self.rules && (start..start + 1000).contains(&time.0);
-        if !LAST_SECOND.get().is_some_and(is_cached) {
+        let (key, start) = LAST_SECOND.get();
+        if key != self.key || time.0.wrapping_sub(start).cast_unsigned() >= 1000 {
             self.look_up(time);
         }
         LAST_LOCAL_TIME.get()
@@ -91,14 +100,14 @@ impl Zone {
     #[cold]
     fn look_up(&self, time: UnixMs) {
         let second = time.0.div_euclid(1000);
-        LAST_SECOND.set(Some((self.rules, second * 1000)));
+        LAST_SECOND.set((self.key, second * 1000));
         LAST_LOCAL_TIME.set(LocalTime::new(second, self.rules.offset_at(time).local_minus_utc()));
     }
 }
 
 // A zone look-up costs more than all the rest of a number, and its answer holds for a second.
 thread_local! {
-    static LAST_SECOND: Cell<Option<(Rules, i64)>> = const { Cell::new(None) };
+    static LAST_SECOND: Cell<(i32, i64)> = const { Cell::new((i32::MIN, 0)) };
     static LAST_LOCAL_TIME: Cell<Option<LocalTime>> = const { Cell::new(None) };
 }
 

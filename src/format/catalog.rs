@@ -122,30 +122,33 @@ impl Catalog {
         keystrokes: fn(&str) -> Vec<Keystroke>,
     ) -> Result<Parts<'_>> {
         check_size(text)?;
-        let exact = |text| self.iter().find_map(|(name, f)| Some(f.read_exact(text)?.named(name)));
+        let exact = |text| {
+            self.iter().find_map(|(name, format)| {
+                let mut parts = Parts::blank(format);
+                parts.read_exact(text).then(|| parts.named(name))
+            })
+        };
         if let Some(parts) = exact(text) {
             return Ok(parts);
         }
 
         let keys = keystrokes(text);
-        let (mut claims, mut misses) = (Vec::new(), Vec::new());
-        for (name, format) in self.iter() {
-            match format.read_input(text, skeleton(format), &keys) {
-                Ok(parts) => claims.push(parts.named(name)),
-                Err(miss) => misses.push((miss, name, format)),
-            }
-        }
+        let mut claims = Vec::new();
+        let misses = self.iter().filter_map(|(name, format)| {
+            let parts = format.read_input(text, skeleton(format), &keys);
+            let miss = parts.map(|parts| claims.push(parts.named(name))).err()?;
+            Some((miss, name, format))
+        });
+        let nearest = misses.min_by_key(|(miss, ..)| miss.distance());
         if claims.len() > 1 {
             // Spaces around a number cannot have turned it into another format's.
             return exact(text.trim()).ok_or_else(|| ambiguous(&claims).at(text, 0..text.len()));
         }
-        claims.pop().ok_or_else(|| {
-            match misses.into_iter().min_by_key(|(miss, ..)| miss.distance()) {
-                Some((miss, name, format)) => miss
-                    .report(format, skeleton(format), text, &keys)
-                    .context(format_args!("no format reads this; the nearest is `{name}`")),
-                None => ErrorKind::NotThisFormat.error("the catalog is empty; add a format to it"),
-            }
+        claims.pop().ok_or_else(|| match nearest {
+            Some((miss, name, format)) => miss
+                .report(format, skeleton(format), text, &keys)
+                .context(format_args!("no format reads this; the nearest is `{name}`")),
+            None => ErrorKind::NotThisFormat.error("the catalog is empty; add a format to it"),
         })
     }
 }

@@ -179,6 +179,7 @@ impl Format {
         &self.0.plan
     }
 
+    #[inline]
     pub(super) fn as_printed(&self) -> &Skeleton {
         &self.0.as_printed
     }

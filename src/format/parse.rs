@@ -5,7 +5,6 @@ use super::miss::{Miss, is_decimal};
 use super::parts::Parts;
 use super::typed::{self, Keystroke, Skeleton};
 use crate::error::{ErrorKind, Result};
-use crate::template::Text;
 
 const MAX_INPUT_BYTES: usize = 1024;
 
@@ -31,10 +30,7 @@ impl Format {
     /// 1,024 bytes is refused unread.
     #[inline]
     pub fn parse(&self, text: &str) -> Result<Parts<'_>> {
-        match self.read_exact(text) {
-            Some(parts) => Ok(parts),
-            None => self.parse_slowly(text, self.as_typed(), typed::significant),
-        }
+        self.parse_with(text, self.as_typed(), typed::significant)
     }
 
     /// Reads a number only if it is exactly as the format prints it.
@@ -44,21 +40,22 @@ impl Format {
     /// As for [`parse`](Self::parse).
     #[inline]
     pub fn parse_exact(&self, text: &str) -> Result<Parts<'_>> {
-        match self.read_exact(text) {
-            Some(parts) => Ok(parts),
-            None => self.parse_slowly(text, self.as_printed(), typed::verbatim),
-        }
+        self.parse_with(text, self.as_printed(), typed::verbatim)
     }
 
     #[inline(always)]
-    pub(super) fn read_exact(&self, text: &str) -> Option<Parts<'_>> {
-        let plan = self.plan();
-        if text.len() != plan.stencil.len() {
-            return None;
+    fn parse_with(
+        &self,
+        text: &str,
+        skeleton: &Skeleton,
+        keystrokes: fn(&str) -> Vec<Keystroke>,
+    ) -> Result<Parts<'_>> {
+        let mut parts = Parts::blank(self);
+        if parts.read_exact(text) {
+            Ok(parts)
+        } else {
+            self.parse_slowly(text, skeleton, keystrokes)
         }
-        // Copied first, since moving bytes that were only just written stalls the processor.
-        let copy = Text::new(text)?;
-        Some(Parts::new(self, copy, plan.read(text.as_bytes()).ok()?))
     }
 
     #[inline(never)]

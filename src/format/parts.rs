@@ -42,6 +42,26 @@ impl<'f> Parts<'f> {
         Self { format, name: None, number: OrderNumber { text, snowflake }, date, count }
     }
 
+    #[inline]
+    pub(super) fn blank(format: &'f Format) -> Self {
+        Self::new(format, Text::EMPTY, Reading::default())
+    }
+
+    /// Fills blank parts, if `text` is exactly as printed. In place, since moving bytes that were
+    /// only just written stalls the processor.
+    pub(super) fn read_exact(&mut self, text: &str) -> bool {
+        let plan = self.format.plan();
+        if text.len() != plan.stencil.len() {
+            return false;
+        }
+        self.number.text.push(text);
+        let Ok(Reading { date, snowflake, count }) = plan.read(text.as_bytes()) else {
+            return false;
+        };
+        (self.date, self.number.snowflake, self.count) = (date, snowflake, count);
+        true
+    }
+
     pub(super) fn named(self, name: &'f str) -> Self {
         Self { name: Some(name), ..self }
     }

@@ -33,8 +33,7 @@ impl Format {
         }
         plan.layout.decompose(id)?;
         let mut number = self.draft(fields)?;
-        plan.print_snowflake(plan.layout.unpack(id), &mut number.text)?;
-        number.snowflake = Some(id);
+        number.snowflake = Some(plan.print_snowflake(plan.layout.unpack(id), &mut number.text)?);
         Ok(number)
     }
 
@@ -114,7 +113,7 @@ impl Format {
     pub fn render_field<'v>(&self, name: &str, value: impl Into<FieldValue<'v>>) -> Result<String> {
         let field = self.plan().field(name)?;
         let mut text = self.plan().stencil;
-        field.print(value.into(), text.slot(field.place))?;
+        field.print(&value.into(), text.slot(field.place))?;
         Ok(text.as_str()[field.place.range()].to_owned())
     }
 

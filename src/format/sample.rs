@@ -58,7 +58,7 @@ pub(super) fn print_sample(
         Scheme::Snowflake | Scheme::Serial(_) => {
             let tick = layout.ticks_until(time).unwrap_or_default().min(Tick(plan.end.0 - 1));
             let (worker, sequence) = (rng.u32(..layout.workers()), rng.u32(..layout.sequences()));
-            plan.print_snowflake(Coordinates { tick, worker, sequence }, text)
+            plan.print_snowflake(Coordinates { tick, worker, sequence }, text).map(drop)
         }
         Scheme::Counter { .. } => {
             plan.print_date(time, text)?;

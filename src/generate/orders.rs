@@ -261,9 +261,8 @@ impl OrderGenerator {
     /// The printed date comes from the id, never from a second clock reading.
     #[inline(always)]
     fn print_snowflake(&self, at: Coordinates, number: &mut OrderNumber) -> Result<()> {
-        let plan = self.format.plan();
-        number.snowflake = Some(plan.layout.pack(at));
-        plan.print_snowflake(at, &mut number.text)
+        number.snowflake = Some(self.format.plan().print_snowflake(at, &mut number.text)?);
+        Ok(())
     }
 
     /// The printed date and the count's period come from one instant.

@@ -264,13 +264,12 @@ impl Layout {
     #[inline]
     pub(crate) fn ticks_until(&self, time: UnixMs) -> Option<Tick> {
         let elapsed = u64::try_from(time.0.checked_sub(self.epoch.0)?).ok()?;
-        // The usual ticks are spelled out, so that they compile to multiplications.
-        Some(Tick(match self.tick_ms {
-            ..=1 => elapsed,
-            10 => elapsed / 10,
-            100 => elapsed / 100,
-            _ => elapsed / self.tick_ms(),
-        }))
+        Some(Tick(self.whole_ticks(elapsed)))
+    }
+
+    #[inline]
+    pub(crate) fn whole_ticks(&self, ms: u64) -> u64 {
+        if self.tick_ms <= 1 { ms } else { ms / self.tick_ms() }
     }
 
     /// The tick that holds `time`, if it is within the layout's life.

@@ -1,6 +1,6 @@
 //! `{check}`: characters that catch typing mistakes.
 
-use super::digits::{Chars, character_of, two_digits, value_of};
+use super::digits::{Chars, character_of, value_of};
 use super::text::{Place, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +104,8 @@ impl Algorithm {
                     b'A'.. => (rest * 100 + u32::from(c - b'A') + 10) % 97,
                     _ => (rest * 10 + u32::from(c - b'0')) % 97,
                 });
-                two_digits(98 - rest * 100 % 97)
+                let check = (98 - rest * 100 % 97) as u8;
+                [b'0' + check / 10, b'0' + check % 10]
             }
         }
     }

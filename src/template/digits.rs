@@ -128,54 +128,35 @@ impl Radix {
     }
 }
 
-const PAIRS: [[u8; 2]; 100] = {
-    let mut pairs = [[0; 2]; 100];
+/// Every number of four digits, spelled out.
+static FOURS: [[u8; 4]; 10_000] = {
+    let mut fours = [[b'0'; 4]; 10_000];
     let mut n = 0;
-    while n < 100 {
-        pairs[n as usize] = [b'0' + n / 10, b'0' + n % 10];
+    while n < 4 * fours.len() {
+        fours[n / 4][n % 4] += (n / 4 / [1000, 100, 10, 1][n % 4] % 10) as u8;
         n += 1;
     }
-    pairs
+    fours
 };
 
 const EIGHT_ZEROS: u64 = u64::from_le_bytes(*b"00000000");
 
-#[inline(always)]
-pub(super) fn two_digits(value: u32) -> [u8; 2] {
-    PAIRS[value as usize % 100]
-}
-
 /// Fills `out` with the last digits of `value`.
 #[inline(always)]
 pub(super) fn write_decimal(out: &mut [u8], mut value: u64) {
-    let (mut head, eights) = out.as_rchunks_mut();
-    for eight in eights.iter_mut().rev() {
-        *eight = eight_digits(value % 100_000_000);
-        value /= 100_000_000;
+    let (head, fours) = out.as_rchunks_mut();
+    for four in fours.iter_mut().rev() {
+        *four = FOURS[(value % 10_000) as usize];
+        value /= 10_000;
     }
-    if let [rest @ .., a, b, c, d] = head {
-        let four = (value % 10_000) as u32;
-        ([*a, *b], [*c, *d]) = (two_digits(four / 100), two_digits(four % 100));
-        (head, value) = (rest, value / 10_000);
+    let last = || &FOURS[(value % 10_000) as usize];
+    // Copies of a known length are single moves.
+    match head.len() {
+        0 => {}
+        1 => head.copy_from_slice(&last()[3..]),
+        2 => head.copy_from_slice(&last()[2..]),
+        _ => head.copy_from_slice(&last()[1..]),
     }
-    if let [rest @ .., a, b] = head {
-        [*a, *b] = two_digits((value % 100) as u32);
-        (head, value) = (rest, value / 100);
-    }
-    if let [first] = head {
-        *first = b'0' + (value % 10) as u8;
-    }
-}
-
-/// Halves the number three times, each time dividing every lane of one register at once.
-#[inline(always)]
-fn eight_digits(value: u64) -> [u8; 8] {
-    let fours = (value / 10_000) | ((value % 10_000) << 32);
-    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
-    let twos = hundreds | ((fours - hundreds * 100) << 16);
-    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
-    let ones = tens | ((twos - tens * 10) << 8);
-    (ones | EIGHT_ZEROS).to_le_bytes()
 }
 
 #[inline(always)]
@@ -195,7 +176,17 @@ pub(super) fn read_decimal(text: &[u8]) -> Option<u64> {
     Some(value)
 }
 
-/// The inverse of [`eight_digits`].
+#[inline(always)]
+pub(super) fn is_digits(text: &[u8]) -> bool {
+    match *text {
+        [a, b, c, d] => {
+            read_pairs(u64::from_le_bytes([a, b, c, d, b'0', b'0', b'0', b'0'])).is_some()
+        }
+        _ => text.iter().all(u8::is_ascii_digit),
+    }
+}
+
+/// Joins neighbours three times, each time in every lane of one register at once.
 #[inline(always)]
 fn read_eight(text: [u8; 8]) -> Option<u64> {
     let twos = read_pairs(u64::from_le_bytes(text))?;
@@ -239,6 +230,7 @@ mod tests {
                 let mut text = *b"99999999999";
                 text[position] = byte;
                 assert_eq!(read_decimal(&text).is_some(), byte.is_ascii_digit());
+                assert_eq!(is_digits(&text[..4]), byte.is_ascii_digit() || position >= 4);
             }
         }
     }

@@ -4,12 +4,13 @@ use std::fmt::Write as _;
 
 use arrayvec::ArrayString;
 
-use super::digits::{Chars, Radix, read_decimal, write_decimal};
+use super::digits::{Chars, Radix, is_digits, read_decimal, write_decimal};
 use super::fields::{FieldValue, Value};
 use super::text::Place;
 use crate::error::{Error, ErrorKind, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(u8)] // A plain tag is quicker to match than one folded into the `Vec`.
 pub(crate) enum Spec {
     Last(usize),
     Modulo(u64),
@@ -134,12 +135,16 @@ pub(crate) struct Field {
 impl Field {
     /// Fills `out`, which is as wide as the field.
     #[inline(always)]
-    pub fn print(&self, value: FieldValue<'_>, out: &mut [u8]) -> Result<()> {
-        if let (Spec::Last(_), Value::Whole(number)) = (&self.spec, value.0) {
+    pub fn print(&self, value: &FieldValue<'_>, out: &mut [u8]) -> Result<()> {
+        if let (Spec::Last(_), &Value::Whole(number)) = (&self.spec, &value.0) {
             write_decimal(out, number);
             return Ok(());
         }
-        self.print_any(value.0, out).ok_or_else(|| self.refusal(value.0))
+        self.print_or_refuse(&value.0, out)
+    }
+
+    fn print_or_refuse(&self, value: &Value<'_>, out: &mut [u8]) -> Result<()> {
+        self.print_any(*value, out).ok_or_else(|| self.refusal(*value))
     }
 
     fn print_any(&self, value: Value<'_>, out: &mut [u8]) -> Option<()> {
@@ -196,15 +201,19 @@ impl Field {
         ErrorKind::Field.error(format!("field `{name}` cannot print `{value}`; give {wanted}"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn could_print(&self, printed: &[u8]) -> bool {
-        let is_in_range =
-            || read_decimal(printed).zip(self.spec.range()).is_some_and(|(n, r)| n < r);
         match self.spec {
-            Spec::Last(_) | Spec::Number(_) => printed.iter().all(u8::is_ascii_digit),
-            Spec::Modulo(_) | Spec::Hash(_) => is_in_range(),
-            Spec::Text(_) => printed.iter().all(|&c| Chars::ALPHANUMERIC.contains(c.into())),
-            Spec::Codes(_) => self.label(printed).is_some(),
+            Spec::Last(_) | Spec::Number(_) => is_digits(printed),
+            _ => self.could_print_any(printed),
+        }
+    }
+
+    fn could_print_any(&self, printed: &[u8]) -> bool {
+        match (&self.spec, self.spec.range()) {
+            (_, Some(range)) => read_decimal(printed).is_some_and(|number| number < range),
+            (Spec::Codes(_), _) => self.label(printed).is_some(),
+            _ => printed.iter().all(|&c| Chars::ALPHANUMERIC.contains(c.into())),
         }
     }
 

@@ -46,11 +46,18 @@ impl<'a> Fields<'a> {
     }
 
     #[inline]
-    pub(crate) fn get(&self, name: &str) -> Option<FieldValue<'a>> {
-        // Names are a few bytes, where a call to `memcmp` costs more than the comparison.
-        let same = |given: &str| given.len() == name.len() && given.bytes().eq(name.bytes());
-        self.entries.iter().find(|(given, _)| same(given)).map(|&(_, value)| value)
+    pub(crate) fn get(&self, name: &str) -> Option<&FieldValue<'a>> {
+        self.entries.iter().find(|(given, _)| same_name(given, name)).map(|(_, value)| value)
     }
+}
+
+/// Most names have 4 to 8 bytes, which two overlapping words compare with no call to `memcmp`.
+#[inline]
+fn same_name(a: &str, b: &str) -> bool {
+    let ends = |name: &str| {
+        Some((*name.as_bytes().first_chunk::<4>()?, *name.as_bytes().last_chunk::<4>()?))
+    };
+    a.len() == b.len() && if (4..=8).contains(&a.len()) { ends(a) == ends(b) } else { a == b }
 }
 
 impl<'a, V: Into<FieldValue<'a>>> FromIterator<(&'a str, V)> for Fields<'a> {

@@ -63,6 +63,7 @@ pub(crate) struct IdToken {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)] // As for `Spec`.
 pub(crate) enum Scheme {
     Snowflake,
     Serial(Serial),

@@ -5,12 +5,13 @@ use super::digits::write_decimal;
 use super::field::Field;
 use super::fields::Fields;
 use super::plan::{Plan, Scheme};
+use super::scramble::Scrambler;
 use super::text::Text;
 use super::uuid::UuidBits;
 use crate::calendar::LocalTime;
 use crate::clock::UnixMs;
 use crate::error::{Error, ErrorKind, Result, closest, excerpt};
-use crate::snowflake::Coordinates;
+use crate::snowflake::{Coordinates, Snowflake};
 
 impl Plan {
     #[inline(always)]
@@ -26,8 +27,8 @@ impl Plan {
     }
 
     #[inline(always)]
-    pub fn print_snowflake(&self, at: Coordinates, text: &mut Text) -> Result<()> {
-        let time = self.layout.time_of(at.tick);
+    pub fn print_snowflake(&self, at: Coordinates, text: &mut Text) -> Result<Snowflake> {
+        let (id, time) = (self.layout.pack(at), self.layout.time_of(at.tick));
         if at.tick >= self.end {
             return Err(self.expired(time));
         }
@@ -38,7 +39,7 @@ impl Plan {
                 .ok_or_else(|| self.zone_strayed(time))?,
             _ => {
                 self.check_readable(&local, time, text)?;
-                self.layout.pack(at).into()
+                id.into()
             }
         };
         self.id.radix.write(text.slot(self.id.place), value);
@@ -48,7 +49,7 @@ impl Plan {
         if let Some(place) = self.sequence {
             write_decimal(text.slot(place), at.sequence.into());
         }
-        self.seal(text)
+        self.seal(text).map(|()| id)
     }
 
     /// The date must be printed already, and the count must fit.
@@ -99,15 +100,18 @@ impl Plan {
     #[inline(always)]
     fn seal(&self, text: &mut Text) -> Result<()> {
         if let Some(scrambler) = &self.id.scrambler {
-            let tweak = self.tweak(text.as_bytes());
-            scrambler.scramble(&tweak, text.slot(self.id.place)).ok_or_else(|| {
-                ErrorKind::OutOfRange.error("FF1 refused the token; use another width")
-            })?;
+            self.scramble(scrambler, text)?;
         }
         if let Some(check) = &self.check {
             check.print(text);
         }
         Ok(())
+    }
+
+    fn scramble(&self, scrambler: &Scrambler, text: &mut Text) -> Result<()> {
+        let tweak = self.tweak(text.as_bytes());
+        let refused = || ErrorKind::OutOfRange.error("FF1 refused the token; use another width");
+        scrambler.scramble(&tweak, text.slot(self.id.place)).ok_or_else(refused)
     }
 
     pub fn field(&self, name: &str) -> Result<&Field> {

@@ -23,6 +23,7 @@ pub(crate) struct Reading {
 
 impl Plan {
     /// `text` must be as long as the stencil. The flaw is the first met, not the best to report.
+    #[inline(always)]
     pub fn read(&self, text: &[u8]) -> Result<Reading, Flaw> {
         for &place in &self.literals {
             if text[place.range()] != self.stencil.as_bytes()[place.range()] {

@@ -50,7 +50,7 @@ impl Serial {
     }
 
     /// `None` if the zone has strayed so far that the id is outside the printed date's window.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(
         &self,
         layout: &Layout,
@@ -63,7 +63,7 @@ impl Serial {
             Some(unit) => {
                 let drift = i64::from(local.offset_seconds - reference) * 1000;
                 let elapsed = elapsed_in(unit, local, layout.time_of(at.tick)) - drift;
-                u64::try_from(self.lead_in + elapsed).ok()? / layout.tick_ms()
+                layout.whole_ticks(u64::try_from(self.lead_in + elapsed).ok()?)
             }
         };
         let worker = if self.workers == 1 { 0 } else { at.worker.into() };
@@ -97,7 +97,7 @@ impl Serial {
 }
 
 /// Wall-clock milliseconds since the current period of `unit` began.
-#[inline]
+#[inline(always)]
 fn elapsed_in(unit: Unit, local: &LocalTime, time: UnixMs) -> i64 {
     let today = i64::from(local.second_of_day) * 1000 + time.0.rem_euclid(1000);
     let days = |day: u16| i64::from(day - 1) * DAY_SECONDS * 1000;

@@ -77,3 +77,14 @@ fn only_a_whole_number_is_reported_as_one() {
         ]
     );
 }
+
+#[rstest]
+#[case("buyer", "buyeR")]
+#[case("buyer", "Buyer")]
+#[case("shop_a_id", "shop_b_id")]
+#[case("a", "b")]
+fn names_that_differ_anywhere_are_different(#[case] name: &str, #[case] other: &str) {
+    let format = format(&format!("{{{name}:1}}{{counter:4}}"));
+    format.check_fields(&Fields::new().with(name, 1)).unwrap();
+    refused(format.check_fields(&Fields::new().with(other, 1)), Field, "has no field");
+}

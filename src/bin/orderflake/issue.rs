@@ -31,7 +31,7 @@ pub fn new(args: &New, output: &mut Output) -> Outcome {
                 orders.generate(&fields)?
             }
         };
-        output.line(number)?;
+        output.plain_line(&number)?;
     }
     output.flush()
 }

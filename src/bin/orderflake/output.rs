@@ -34,6 +34,13 @@ impl Output {
         self.stdout.write_all(self.line.as_bytes()).map_err(failed)
     }
 
+    /// Skips the formatting machinery, for the millions of lines of `new`.
+    pub fn plain_line(&mut self, text: &str) -> Outcome {
+        self.line.clear();
+        self.line.extend([text, "\n"]);
+        self.stdout.write_all(self.line.as_bytes()).map_err(failed)
+    }
+
     pub fn json(&mut self, value: &impl Serialize) -> Outcome {
         self.line(serde_json::to_string(value).map_err(|error| failed(error.into()))?)
     }

@@ -79,15 +79,13 @@ impl Dates {
         }
         match self.plain_day {
             Some(place) => plain_day::print(local, text.slot(place)),
-            None => self.print_each(local, time, text),
+            None => {
+                for &(directive, place) in &self.slots {
+                    write_decimal(text.slot(place), directive.value(local, time).into());
+                }
+            }
         }
         Some(())
-    }
-
-    fn print_each(&self, local: &LocalTime, time: UnixMs, text: &mut Text) {
-        for &(directive, place) in &self.slots {
-            write_decimal(text.slot(place), directive.value(local, time).into());
-        }
     }
 
     #[inline(always)]

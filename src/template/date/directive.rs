@@ -102,7 +102,7 @@ impl Directive {
     }
 
     /// A short year counts in full here, and loses its century only in print.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(self, local: &LocalTime, time: UnixMs) -> u32 {
         match self {
             Self::Year | Self::ShortYear => local.year.into(),

@@ -15,11 +15,10 @@ pub(super) fn find(slots: &[(Directive, Place)]) -> Option<Place> {
 
 #[inline(always)]
 pub(super) fn print(local: &LocalTime, out: &mut [u8]) {
-    let digits = local.digits.to_le_bytes();
     // Copies of a known length are single moves.
     match out.len() {
-        8 => out.copy_from_slice(&digits),
-        _ => out.copy_from_slice(&digits[2..]),
+        8 => out.copy_from_slice(&local.digits.to_le_bytes()),
+        _ => out.copy_from_slice(&(local.digits >> 16).to_le_bytes()[..6]),
     }
 }
 
