@@ -232,5 +232,6 @@ fn number_at<'f>(format: &'f Format, bytes: &[u8]) -> Option<(usize, Parts<'f>)>
         return None;
     }
     let reading = format.plan().read(text.as_bytes()).ok()?;
-    Some((len, Parts::new(format, text, reading)))
+    let is_float = str::from_utf8(&bytes[..len]).is_ok_and(|typed| format.may_be_a_float(typed));
+    (!is_float).then(|| (len, Parts::new(format, text, reading)))
 }

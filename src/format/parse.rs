@@ -79,11 +79,12 @@ impl Format {
         keys: &[Keystroke],
     ) -> Result<Parts<'_>, Miss> {
         let parts = self.read_keystrokes(skeleton, keys)?;
-        // `012340` exported as `12340.0` has the right length, and even keeps its Damm check.
-        if is_decimal(text) && self.as_printed().is_all_digits() && self.can_start_with_zero() {
-            return Err(Miss::Decimal);
-        }
-        Ok(parts)
+        if self.may_be_a_float(text) { Err(Miss::Decimal) } else { Ok(parts) }
+    }
+
+    /// `012340` exported as `12340.0` has the right length, and even keeps its Damm check.
+    pub(super) fn may_be_a_float(&self, text: &str) -> bool {
+        is_decimal(text) && self.as_printed().is_all_digits() && self.can_start_with_zero()
     }
 
     pub(super) fn read_keystrokes(

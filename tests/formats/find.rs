@@ -89,3 +89,8 @@ fn an_amount_does_not_borrow_the_start_of_a_number() {
         ["2026-0042", "2026-0043"]
     );
 }
+
+#[test]
+fn a_decimal_amount_is_not_a_number() {
+    assert_eq!(format("{counter:6}").find("paid 1234.00, or 12340.0").count(), 0);
+}
