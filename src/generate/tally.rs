@@ -137,8 +137,9 @@ impl Tally {
     pub fn give_back(&self) -> Result<()> {
         let pools = std::mem::take(&mut lock(&self.pools).by_scope);
         for (scope, pool) in pools.iter().filter(|(_, pool)| !pool.spare.is_empty()) {
-            let last = format_args!("last={}", pool.spare.start - 1);
-            self.ledger.swap(&self.record_of(scope), pool.version, Version::random()?, last)?;
+            let (record, last) = (self.record_of(scope), pool.spare.start - 1);
+            let fresh = Version::random()?;
+            self.ledger.swap(&record, pool.version, fresh, format_args!("last={last}"))?;
         }
         Ok(())
     }
