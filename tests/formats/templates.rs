@@ -136,6 +136,23 @@ fn a_zone_far_from_its_reference_offset_is_an_error_not_a_wrap() {
 }
 
 #[test]
+fn a_time_of_day_that_a_serial_relies_on_keeps_to_the_reference_offset() {
+    // São Paulo's clocks last went back on this night, so 23:30 came twice.
+    let layout = Layout::classic().with_epoch(at("2018-01-01T00:00:00Z")).unwrap();
+    let [on_the_wall, steady] = ["{date:%Y%m%d%H%M}{snowflake}", "{date:%Y%m%d%H%M}{serial}"]
+        .map(|t| Format::builder(t).zone("America/Sao_Paulo").layout(layout).build().unwrap());
+    for (time, printed) in
+        [("2019-02-17T01:30:00Z", "201902162230"), ("2019-02-17T02:30:00Z", "201902162330")]
+    {
+        let id = layout.compose(at(time), 0, 0).unwrap();
+        assert_eq!(&on_the_wall.render(id, &Fields::new()).unwrap()[..12], "201902162330");
+        let number = steady.render(id, &Fields::new()).unwrap();
+        assert_eq!(&number[..12], printed);
+        assert_eq!(steady.parse_exact(&number).unwrap().snowflake(), Some(id));
+    }
+}
+
+#[test]
 fn an_id_of_another_layout_is_refused() {
     let format = Format::builder("{snowflake}").layout(Layout::sized(2, 10).unwrap()).build();
     let rendered = format.unwrap().render("636507967185264641".parse().unwrap(), &Fields::new());

@@ -166,6 +166,54 @@ fn a_hold_spares_a_live_holder_but_not_one_that_has_looked_free() {
 }
 
 #[test]
+fn a_holder_that_has_looked_free_issues_nothing_inside_a_hold_that_has_ended() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let ids = rig.ids(layout(1, 10)).store(connection.clone()).build().unwrap();
+    let end_of_hold = rig.now() + ms(11_001);
+    *connection.incarnation.lock().unwrap() = Some("second".into());
+    let hold = format!("v1 until={} incarnation=second", end_of_hold.timestamp_millis());
+    rig.overwrite("hold", &hold);
+    rig.advance(11_001);
+    eventually(|| ids.health().reserved_for().filter(|&left| left == ms(10_001)));
+    rig.advance(-500);
+    assert_eq!(time_of(&ids, next(&ids)), end_of_hold);
+}
+
+#[test]
+fn a_restart_seen_on_a_slower_clock_does_not_shorten_a_hold() {
+    let rig = Rig::new();
+    let connection = rig.connect();
+    let wait_in = |run: &str| {
+        *connection.incarnation.lock().unwrap() = Some(run.into());
+        let built = rig.ids(layout(1, 10)).store(connection.clone()).build();
+        refused(built, NoWorker, "it is held back until").retry_after()
+    };
+    assert_eq!(wait_in("first run"), Some(ms(11_001)));
+    rig.advance(-5000);
+    assert_eq!(wait_in("second run"), Some(ms(16_001)));
+}
+
+#[test]
+fn the_write_that_creates_the_hold_record_starts_no_hold() {
+    let rig = Rig::new();
+    // Stores the layout, so that the next write is the hold's.
+    drop(rig.ids(layout(1, 10)).build().unwrap());
+    let connection = rig.connect();
+    *connection.incarnation.lock().unwrap() = Some("first run".into());
+    let build = || rig.ids(layout(1, 10)).store(connection.clone()).build();
+    connection.loses_replies.store(true, SeqCst);
+    refused(build(), Store, "no reply");
+    assert!(rig.value("hold").is_some());
+
+    // For all that a newcomer knows, that write has only just arrived, after another loss.
+    connection.loses_replies.store(false, SeqCst);
+    rig.advance(11_001);
+    let error = refused(build(), NoWorker, "it is held back until");
+    assert_eq!(error.retry_after(), Some(ms(11_001)));
+}
+
+#[test]
 fn the_wait_on_offer_is_for_the_first_worker_to_come_free() {
     let rig = Rig::new();
     for (worker, ms_ahead) in [(0, 9001), (1, 4001), (2, 7001)] {
