@@ -10,7 +10,8 @@ use super::parts::Parts;
 use super::typed::{Holds, fold, is_invisible};
 use crate::template::{Chars, MAX_NUMBER_BYTES};
 
-/// The most separators allowed in a row, beyond the template's own: a line break and an indent.
+/// This many separators in a row, beyond the template's own, end a number. A line break and an
+/// indent are fewer.
 const MAX_GAP: usize = 8;
 
 /// No two overlapping matches, with the characters that bound them, span more bytes.

@@ -31,7 +31,7 @@ pub(super) enum Shut {
 }
 
 /// The first of the positions that one call has spent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Ticket {
     pub worker: u32,
     pub position: Position,

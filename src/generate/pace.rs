@@ -5,7 +5,7 @@ use fastdivide::DividerU64;
 use crate::snowflake::Tick;
 
 /// A worker's place in its own run of ids: `tick * sequences + sequence`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Position(pub u64);
 
 #[derive(Clone, Copy, Debug)]
