@@ -135,7 +135,7 @@ fn a_store_that_may_have_forgotten_holds_newcomers_back_for_a_lease_and_the_lead
     let connection = rig.connect();
     let build = || rig.ids(layout(4, 10)).store(connection.clone()).build();
     for incarnation in ["first run", "second run"] {
-        *connection.incarnation.lock().unwrap() = Some(incarnation.into());
+        connection.set_incarnation(incarnation);
         let error = refused(build(), NoWorker, "it is held back until");
         assert_eq!(error.retry_after(), Some(ms(11_001)));
         rig.advance(11_000);
@@ -151,9 +151,8 @@ fn a_store_that_may_have_forgotten_holds_newcomers_back_for_a_lease_and_the_lead
 fn a_hold_spares_a_live_holder_but_not_one_that_has_looked_free() {
     let rig = Rig::new();
     let connection = rig.connect();
-    let restart = |run: &str| *connection.incarnation.lock().unwrap() = Some(run.into());
     let ids = rig.ids(layout(1, 10)).store(connection.clone()).build().unwrap();
-    restart("second run");
+    connection.set_incarnation("second run");
     rig.advance(8999);
     eventually(|| ids.health().reserved_for().filter(|&left| left == ms(10_001)));
     assert_eq!(rig.value("hold"), None);
@@ -171,7 +170,7 @@ fn a_holder_that_has_looked_free_issues_nothing_inside_a_hold_that_has_ended() {
     let connection = rig.connect();
     let ids = rig.ids(layout(1, 10)).store(connection.clone()).build().unwrap();
     let end_of_hold = rig.now() + ms(11_001);
-    *connection.incarnation.lock().unwrap() = Some("second".into());
+    connection.set_incarnation("second");
     let hold = format!("v1 until={} incarnation=second", end_of_hold.timestamp_millis());
     rig.overwrite("hold", &hold);
     rig.advance(11_001);
@@ -185,7 +184,7 @@ fn a_restart_seen_on_a_slower_clock_does_not_shorten_a_hold() {
     let rig = Rig::new();
     let connection = rig.connect();
     let wait_in = |run: &str| {
-        *connection.incarnation.lock().unwrap() = Some(run.into());
+        connection.set_incarnation(run);
         let built = rig.ids(layout(1, 10)).store(connection.clone()).build();
         refused(built, NoWorker, "it is held back until").retry_after()
     };
@@ -200,7 +199,7 @@ fn the_write_that_creates_the_hold_record_starts_no_hold() {
     // Stores the layout, so that the next write is the hold's.
     drop(rig.ids(layout(1, 10)).build().unwrap());
     let connection = rig.connect();
-    *connection.incarnation.lock().unwrap() = Some("first run".into());
+    connection.set_incarnation("first run");
     let build = || rig.ids(layout(1, 10)).store(connection.clone()).build();
     connection.loses_replies.store(true, SeqCst);
     refused(build(), Store, "no reply");

@@ -84,8 +84,7 @@ pub struct Connection {
     pub loses_replies: AtomicBool,
     /// Calls block while this is locked.
     pub stall: Mutex<()>,
-    /// Says that the store can forget.
-    pub incarnation: Mutex<Option<String>>,
+    incarnation: Mutex<Option<String>>,
     /// This many writes lose, as if someone else had got in first.
     pub races_to_lose: AtomicUsize,
     pub panics: AtomicBool,
@@ -96,6 +95,11 @@ pub struct Connection {
 impl Connection {
     pub fn set_cut(&self, is_cut: bool) {
         self.is_cut.store(is_cut, SeqCst);
+    }
+
+    /// Says that the store can forget, and is now in this run.
+    pub fn set_incarnation(&self, run: &str) {
+        *self.incarnation.lock().unwrap() = Some(run.into());
     }
 
     /// From now on it leads to this store, as if its own had lost everything.
