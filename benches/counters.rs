@@ -19,7 +19,8 @@ use orderflake::{Fields, OrderGenerator, store};
 use servers::Server;
 use tokio::runtime::{Builder, Runtime};
 
-const ROUNDS: usize = 3;
+/// The disk's speed drifts within seconds, so each ratio is of two neighbouring rounds.
+const ROUNDS: usize = 15;
 const ROUND_TIME: Duration = Duration::from_secs(1);
 
 /// PostgreSQL would refuse a connection for each of 1,000 tasks, so plain tasks share this many.
@@ -104,10 +105,11 @@ impl Target {
         if let Ok(client) = redis::Client::open(&*self.url) {
             let (mut connection, name) = (client.get_connection().unwrap(), self.name.clone());
             if self.side == Side::Script {
+                redis::Script::new(scripts::ADD.source).load(&mut connection).unwrap();
                 return Box::new(move || {
                     let version = format!("{:032x}", fastrand::u128(..));
-                    let mut add = redis::cmd("EVAL");
-                    add.arg((scripts::ADD, 1, "script", &name, version, 1, 0, u32::MAX));
+                    let mut add = redis::cmd("EVALSHA");
+                    add.arg((scripts::ADD.digest(), 1, "script", &name, version, 1, 0, u32::MAX));
                     add.query::<u64>(&mut connection).unwrap() + 1
                 });
             }
@@ -210,7 +212,13 @@ fn call_for_one_round(mut next: impl FnMut() -> u64) -> Vec<Call> {
     calls
 }
 
-/// The sides take turns, and each is reported by its median round.
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The sides take turns.
 fn report(server: &Server, row: &str, load: Load) {
     let has_script = server.url.starts_with("redis") && !matches!(load, Load::Tasks(_));
     let mut rounds = vec![Vec::new(); if has_script { 3 } else { 2 }];
@@ -227,13 +235,13 @@ fn report(server: &Server, row: &str, load: Load) {
                 .push(Target { url: server.url.clone(), name: name.clone(), side }.measure(load));
         }
     }
-    let medians = Vec::from_iter(rounds.into_iter().map(|mut results| {
-        results.sort_by(|a, b| a.0.total_cmp(&b.0));
-        results[ROUNDS / 2]
-    }));
-    let ((ours, our_p99), (plain, plain_p99)) = (medians[0], medians[1]);
-    let ratio = ours / plain;
-    let script = medians.get(2).map_or(String::new(), |script| format!("{:.2}", script.0 / plain));
+    let [ours, plain] = [0, 1].map(|side| median(rounds[side].iter().map(|round| round.0)));
+    let [our_p99, plain_p99] = [0, 1].map(|side| median(rounds[side].iter().map(|round| round.1)));
+    let ratio_of = |side: &Vec<(f64, f64)>| {
+        median(side.iter().zip(&rounds[1]).map(|(round, plain)| round.0 / plain.0))
+    };
+    let ratio = ratio_of(&rounds[0]);
+    let script = rounds.get(2).map_or(String::new(), |script| format!("{:.2}", ratio_of(script)));
     println!(
         "| {row} | {ours:.0} | {plain:.0} | {ratio:.2} | {script} | {our_p99:.2} | {plain_p99:.2} |"
     );

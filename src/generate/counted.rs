@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use arrayvec::ArrayString;
 
-use super::counter::{CountId, Counter, Drawn, MAX_NAME_BYTES, Wait};
+use super::counter::{CountId, Counter, Drawn, MAX_NAME_BYTES};
+use super::deadline::Deadline;
 use super::health::Health;
 use crate::clock::{TimeSource, UnixMs};
 use crate::error::{ErrorKind, Result};
@@ -74,7 +75,14 @@ impl CountSource {
         if self.print_spare(&id, draft, time)? {
             return Ok(());
         }
-        block_on(self.print_drawn(&series, &id, draft, time, Wait::Blocking(wait)))
+        let deadline = Deadline::new(wait);
+        if !wait.is_zero()
+            && let Some(count) = self.counter.draw_alone(&id, wait)?
+            && self.print_count(&id, count, draft, time)?
+        {
+            return Ok(());
+        }
+        block_on(self.print_drawn(&series, &id, draft, time, deadline))
     }
 
     #[cfg(feature = "tokio")]
@@ -83,7 +91,7 @@ impl CountSource {
         if self.print_spare(&id, draft, time)? {
             return Ok(());
         }
-        self.print_drawn(&series, &id, draft, time, Wait::Polling(self.counter.max_wait)).await
+        self.print_drawn(&series, &id, draft, time, Deadline::new(self.counter.max_wait)).await
     }
 
     /// Completes all the drafts, or spends nothing.
@@ -143,12 +151,24 @@ impl CountSource {
     /// Returns `false` if no count at hand has a number.
     fn print_spare(&self, id: &CountId, draft: &mut OrderNumber, time: UnixMs) -> Result<bool> {
         while let Some(count) = self.counter.take_spare(id)? {
-            if self.format.print_id(Id::Count(count, time), draft)? {
-                self.warn_if_nearly_full(id, count);
+            if self.print_count(id, count, draft, time)? {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Returns `false` if the count has no number.
+    #[inline]
+    fn print_count(
+        &self,
+        id: &CountId,
+        count: u64,
+        draft: &mut OrderNumber,
+        time: UnixMs,
+    ) -> Result<bool> {
+        self.warn_if_nearly_full(id, count);
+        self.format.print_id(Id::Count(count, time), draft)
     }
 
     async fn print_drawn(
@@ -157,10 +177,10 @@ impl CountSource {
         id: &CountId,
         draft: &mut OrderNumber,
         time: UnixMs,
-        wait: Wait,
+        deadline: Deadline,
     ) -> Result<()> {
         loop {
-            let drawn = self.counter.draw(id, 1, wait).await?;
+            let drawn = self.counter.draw(id, 1, deadline).await?;
             let drawn = drawn.ok_or_else(|| self.format.counter_full(series))?;
             let printed = self.print_counts(id, &drawn, &mut [&mut *draft], time, &mut 0)?;
             drawn.spend();
@@ -178,9 +198,10 @@ impl CountSource {
         time: UnixMs,
         draws: &mut Vec<Drawn<'a>>,
     ) -> Result<()> {
-        let (mut last, wait) = (0, Wait::Polling(self.counter.max_wait));
+        let mut last = 0;
         while !drafts.is_empty() {
-            let drawn = self.counter.draw(id, drafts.len() as u64, wait).await?;
+            let deadline = Deadline::new(self.counter.max_wait);
+            let drawn = self.counter.draw(id, drafts.len() as u64, deadline).await?;
             let drawn = drawn.ok_or_else(|| self.format.counter_full(series))?;
             let printed = self.print_counts(id, &drawn, drafts, time, &mut last)?;
             drafts = &mut drafts[printed..];

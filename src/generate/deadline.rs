@@ -17,9 +17,10 @@ impl From<Error> for Retry {
 }
 
 /// Measured in real time, not by the generator's clock.
+#[derive(Clone, Copy)]
 pub(crate) struct Deadline {
     started: Instant,
-    max_wait: Duration,
+    pub max_wait: Duration,
 }
 
 impl Deadline {

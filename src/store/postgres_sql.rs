@@ -1,6 +1,7 @@
 //! The table `orderflake_records` and the SQL for it, for any PostgreSQL client.
 //!
-//! Every parameter and every column of a result is `text`. No statement needs session state.
+//! Every parameter is given as text, and every column of a result is `text`. No statement needs
+//! session state.
 
 use crate::error::{ErrorKind, Result};
 use crate::store::increment::Increment;
@@ -24,9 +25,11 @@ pub(crate) const TIME: &str = "SELECT (extract(epoch FROM clock_timestamp()) * 1
 /// Makes this transaction's commit wait for the disk, and for any synchronous replica, whatever
 /// the server's default.
 const DURABLY: &str = "
-    WITH durable AS (SELECT set_config('synchronous_commit',
-        CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END,
-        true))";
+    CASE WHEN current_setting('synchronous_commit') NOT IN ('on', 'remote_apply')
+    THEN set_config('synchronous_commit', 'on', true) END";
+
+/// The largest count that an add handles. The sum of two always fits a `bigint`.
+const LARGEST_ADDED: u64 = 999_999_999_999_999_999;
 
 /// A row of [`FIND`].
 pub(crate) struct Found {
@@ -47,7 +50,7 @@ impl Found {
 
 /// The statements for one table. `$1` is the namespace and `$2` the name.
 ///
-/// A write returns a row if it was made. A write that finds its own version is made again: its
+/// A write returns a row if it was made. A swap that finds its own version is made again: its
 /// first commit may not have reached a synchronous replica, and the second one waits for both.
 pub(crate) struct Table {
     /// Returns the version and the value.
@@ -56,8 +59,9 @@ pub(crate) struct Table {
     pub insert: String,
     /// As `insert`, and `$5` is the expected version.
     pub update: String,
-    /// `$3` to `$6` are [`add_parameters`], and the row is for [`add_answer`].
-    pub add: String,
+    add: String,
+    /// As `add`, for a record that exists. It is less work for the server.
+    add_to_existing: String,
     /// `$2` is the start of the names. Returns the name, the version and the value.
     pub list: String,
     /// Takes no parameters, and returns each namespace.
@@ -105,34 +109,45 @@ impl Table {
         Ok(Some(Self::named(&name, warning)))
     }
 
+    /// The statement for an increment. `$3` to `$6` are [`add_parameters`], and the row is for
+    /// [`add_answer`].
+    pub fn add(&self, increment: &Increment) -> &str {
+        // A floor nearly always comes from this process's last write to the record.
+        if increment.floor > 0 { &self.add_to_existing } else { &self.add }
+    }
+
     fn named(table: &str, warning: Option<String>) -> Self {
-        let insert =
-            format!("{DURABLY} INSERT INTO {table} AS r (namespace, name, version, value)");
+        let durably = format!("WITH durable AS (SELECT {DURABLY})");
+        let insert = format!("INSERT INTO {table} AS r (namespace, name, version, value)");
         let or_update = "ON CONFLICT (namespace, name) DO UPDATE SET version = $3";
-        let (amount, floor, limit) =
-            ("$4::text::numeric", "$5::text::numeric", "$6::text::numeric");
-        let end = format!("greatest(substr(r.value, 9)::numeric, {floor}) + {amount}");
+        let (amount, floor, limit) = ("$4::bigint", "$5::bigint", "$6::bigint");
+        let end = format!("greatest(substr(r.value, 9)::bigint, {floor}) + {amount}");
+        // `CASE` keeps the cast from seeing a value that is not a count of 18 digits.
+        let raise = format!(
+            "value = 'v1 last=' || ({end})
+            WHERE CASE WHEN r.value ~ '^v1 last=[0-9]+$' AND octet_length(r.value) <= 26
+                    AND octet_length(r.version) = 32 AND ltrim(r.version, '0123456789abcdef') = ''
+                THEN {end} <= {limit} AND r.version <> $3 END"
+        );
+        let answer = format!("RETURNING substr(value, 9), {DURABLY}");
         Self {
             read: format!("SELECT version, value FROM {table} WHERE namespace = $1 AND name = $2"),
             insert: format!(
-                "{insert} SELECT $1::text, $2::text, $3::text, $4::text FROM durable
+                "{durably} {insert} SELECT $1::text, $2::text, $3::text, $4::text FROM durable
                 {or_update} WHERE r.version = $3 AND r.value = $4 RETURNING version"
             ),
             update: format!(
-                "{DURABLY} UPDATE {table} SET version = $3, value = $4 FROM durable
+                "{durably} UPDATE {table} SET version = $3, value = $4 FROM durable
                 WHERE namespace = $1 AND name = $2 AND (version = $5 OR version = $3 AND value = $4)
                 RETURNING version"
             ),
-            // `CASE` keeps the cast from seeing a value that is not a count.
             add: format!(
                 "{insert} SELECT $1::text, $2::text, $3::text, 'v1 last=' || ({floor} + {amount})
-                FROM durable WHERE {floor} + {amount} <= {limit}
-                {or_update},
-                    value = CASE WHEN r.version = $3 THEN r.value ELSE 'v1 last=' || ({end}) END
-                WHERE CASE WHEN r.value ~ '^v1 last=[0-9]+$'
-                        AND length(r.version) = 32 AND ltrim(r.version, '0123456789abcdef') = ''
-                    THEN r.version = $3 OR {end} <= {limit} ELSE false END
-                RETURNING substr(value, 9)"
+                WHERE {floor} + {amount} <= {limit} {or_update}, {raise} {answer}"
+            ),
+            add_to_existing: format!(
+                "UPDATE {table} AS r SET version = $3, {raise} AND namespace = $1 AND name = $2
+                {answer}"
             ),
             list: format!(
                 "SELECT name, version, value FROM {table}
@@ -146,14 +161,18 @@ impl Table {
 
 /// The parameters of [`Table::add`] that follow the key.
 pub(crate) fn add_parameters(increment: &Increment) -> [String; 4] {
-    let Increment { version, amount, floor, limit } = increment;
+    let &Increment { version, amount, floor, limit } = increment;
+    // Past the largest, either one is also past the limit, so nothing is written.
+    let [amount, floor] = [amount, floor].map(|count| count.min(LARGEST_ADDED + 1));
+    let limit = limit.min(LARGEST_ADDED);
     [version.to_string(), amount.to_string(), floor.to_string(), limit.to_string()]
 }
 
 /// What [`Store::add`](crate::Store::add) returns, given the column that [`Table::add`] returned.
 ///
-/// With no row, nothing was written: the count is full, or the record does not hold a count.
-/// [`Increment::by_swapping`] then gives the answer or the error.
+/// With no row, nothing was written: the count is full, too large or already reserved, or the
+/// record is missing or holds no count. [`Increment::by_swapping`] then gives the answer or the
+/// error.
 pub(crate) fn add_answer(increment: &Increment, end: Option<&str>) -> Option<u64> {
     Some(end?.parse::<u64>().ok()?.saturating_sub(increment.amount))
 }
@@ -187,7 +206,13 @@ pub(crate) fn create(schema: Option<&str>) -> String {
 
 /// `text` as a string constant, whatever `standard_conforming_strings` says.
 pub(crate) fn literal(text: &str) -> String {
-    format!("E'{}'", text.replace('\\', r"\\").replace('\'', "''"))
+    let mut literal = String::with_capacity(text.len() + 3);
+    literal.push_str("E'");
+    for character in text.chars() {
+        literal.extend(matches!(character, '\\' | '\'').then_some(character));
+        literal.push(character);
+    }
+    literal + "'"
 }
 
 fn table_name(schema: Option<&str>) -> String {

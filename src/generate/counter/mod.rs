@@ -19,13 +19,14 @@ use std::time::Duration;
 
 use arrayvec::ArrayString;
 
+pub(crate) use self::pending::Drawn;
 use self::pending::Pending;
-pub(crate) use self::pending::{Drawn, Wait};
 use self::queue::{Refusal, Request};
 use self::scheduler::{Count, Scheduler};
 use self::state::CountState;
 use self::table::{MAX_COUNTS, Table};
 use super::background::{SHUTDOWN_TIMEOUT, log_failed_close, shutdown_timed_out};
+use super::deadline::Deadline;
 use super::health::Health;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Period;
@@ -74,15 +75,25 @@ impl Counter {
         Ok(lock(&self.table).get(&id.name).and_then(|count| count.lock().state.take_spare()))
     }
 
-    /// `None` if the counts do not fit. With no wait, it has them fetched for the next call.
-    pub async fn draw(&self, id: &CountId, amount: u64, wait: Wait) -> Result<Option<Drawn<'_>>> {
-        self.ask(id, Request::Draw(amount), wait).await
+    /// A count that this thread fetches itself, blocking for up to `wait`, if it is the only caller.
+    pub fn draw_alone(&self, id: &CountId, wait: Duration) -> Result<Option<u64>> {
+        self.scheduler.draw_alone(&self.count(id)?, wait).map_err(with_retry)
+    }
+
+    /// `None` if the counts do not fit. With no time left, it has them fetched for the next call.
+    pub async fn draw(
+        &self,
+        id: &CountId,
+        amount: u64,
+        deadline: Deadline,
+    ) -> Result<Option<Drawn<'_>>> {
+        self.ask(id, Request::Draw(amount), deadline).await
     }
 
     /// Makes the next count at least `next`. Returns `false` if that does not fit.
     pub async fn raise(&self, id: &CountId, next: u64) -> Result<bool> {
-        let wait = Wait::Polling(self.max_wait.max(MIN_RAISE_WAIT));
-        Ok(next <= id.largest && self.ask(id, Request::Raise(next), wait).await?.is_some())
+        let deadline = Deadline::new(self.max_wait.max(MIN_RAISE_WAIT));
+        Ok(next <= id.largest && self.ask(id, Request::Raise(next), deadline).await?.is_some())
     }
 
     /// Undoes draws in the store too, where that is still possible.
@@ -125,11 +136,10 @@ impl Counter {
             return Err(forked);
         }
         let table = mem::take(&mut *lock(&self.table));
-        let wait = Wait::Polling(SHUTDOWN_TIMEOUT);
-        let releases = table
-            .iter()
-            .filter(|count| may_hold_counts(count))
-            .map(|count| Pending::submit(&self.scheduler, count.clone(), Request::Release, wait));
+        let deadline = Deadline::new(SHUTDOWN_TIMEOUT);
+        let releases = table.iter().filter(|count| may_hold_counts(count)).map(|count| {
+            Pending::submit(&self.scheduler, count.clone(), Request::Release, deadline)
+        });
         let mut first_error = None;
         for release in Vec::from_iter(releases) {
             match block_on(release) {
@@ -142,11 +152,16 @@ impl Counter {
         first_error.map_or(Ok(()), |error| Err(error.context(context)))
     }
 
-    async fn ask(&self, id: &CountId, request: Request, wait: Wait) -> Result<Option<Drawn<'_>>> {
-        match Pending::submit(&self.scheduler, self.count(id)?, request, wait).await {
+    async fn ask(
+        &self,
+        id: &CountId,
+        request: Request,
+        deadline: Deadline,
+    ) -> Result<Option<Drawn<'_>>> {
+        match Pending::submit(&self.scheduler, self.count(id)?, request, deadline).await {
             Ok(drawn) => Ok(Some(drawn)),
             Err(Refusal::Full) => Ok(None),
-            Err(Refusal::TimedOut) => Err(with_retry(self.timed_out(wait.limit()))),
+            Err(Refusal::TimedOut) => Err(with_retry(self.timed_out(deadline.max_wait))),
             Err(Refusal::Failed(error)) => Err(with_retry(error)),
         }
     }

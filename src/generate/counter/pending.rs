@@ -9,22 +9,7 @@ use std::time::Duration;
 use super::queue::{Caller, Refusal, Request, Ticket};
 use super::ranges::Ranges;
 use super::scheduler::{Count, Scheduler};
-use super::state::CountState;
 use crate::generate::deadline::Deadline;
-
-/// How long a caller waits, and whether its thread is free to call the store meanwhile.
-#[derive(Clone, Copy)]
-pub(crate) enum Wait {
-    Blocking(Duration),
-    Polling(Duration),
-}
-
-impl Wait {
-    pub(super) fn limit(self) -> Duration {
-        let (Self::Blocking(limit) | Self::Polling(limit)) = self;
-        limit
-    }
-}
 
 /// A request in a count's queue. It needs no runtime, and dropping it cancels the request.
 pub(super) struct Pending<'a> {
@@ -39,23 +24,16 @@ impl<'a> Pending<'a> {
         scheduler: &'a Arc<Scheduler>,
         count: Arc<Count>,
         request: Request,
-        wait: Wait,
+        deadline: Deadline,
     ) -> Self {
-        let max_wait = wait.limit();
-        let caller = Caller { waker: Waker::noop().clone(), deadline: Deadline::new(max_wait) };
-        let submit = |state: &mut CountState| {
+        let caller = Caller { waker: Waker::noop().clone(), deadline };
+        let ticket = scheduler.update(&count, |state| {
             let ticket = state.submit(request, Some(caller));
-            if max_wait.is_zero() && state.queue.has_caller(ticket) {
+            if deadline.remaining().is_zero() && state.queue.has_caller(ticket) {
                 state.time_out(ticket, request);
             }
             ticket
-        };
-        let ticket = match wait {
-            Wait::Blocking(limit) if !limit.is_zero() => {
-                scheduler.update_and_write(&count, limit, submit)
-            }
-            _ => scheduler.update(&count, submit),
-        };
+        });
         Self { scheduler, count, ticket: Some(ticket) }
     }
 }
@@ -104,7 +82,7 @@ impl<'a> Drawn<'a> {
     pub(super) fn release(self, max_wait: Duration) -> Pending<'a> {
         let (scheduler, count) = (self.scheduler, self.count.clone());
         drop(self);
-        Pending::submit(scheduler, count, Request::Release, Wait::Polling(max_wait))
+        Pending::submit(scheduler, count, Request::Release, Deadline::new(max_wait))
     }
 }
 

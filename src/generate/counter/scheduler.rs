@@ -10,7 +10,7 @@ use std::{mem, ptr};
 use super::queue::Request;
 use super::state::CountState;
 use super::write::{Outcome, Write};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::Period;
 use crate::generate::background::{ForkGuard, LastError};
 use crate::generate::pool::{Pool, PoolsHandle};
@@ -50,6 +50,14 @@ impl Count {
     /// A change that may answer a caller or need a write must use [`Scheduler::update`] instead.
     pub fn lock(&self) -> MutexGuard<'_, Guarded> {
         lock(&self.guarded)
+    }
+
+    /// Starts a turn at writing for a lone caller, unless the count has other work.
+    fn start_alone(&self) -> Option<Write> {
+        let mut guarded = Some(self.lock()).filter(|guarded| !guarded.is_scheduled)?;
+        let write = guarded.state.write_alone()?;
+        guarded.is_scheduled = true;
+        Some(write)
     }
 
     /// Ends a turn at writing, and returns whether the count needs another.
@@ -117,36 +125,37 @@ impl Scheduler {
         result
     }
 
-    /// Like `update`. If no write is under way and the store can bound its call, this thread then
-    /// sends the reservation, blocking for up to `wait`. That saves two thread switches a count.
-    pub fn update_and_write<T>(
-        self: &Arc<Self>,
-        count: &Arc<Count>,
-        wait: Duration,
-        change: impl FnOnce(&mut CountState) -> T,
-    ) -> T {
-        if self.last_error.is_set() || mem::replace(&mut count.lock().is_scheduled, true) {
-            return self.update(count, change);
+    /// Reserves a count from the caller's own thread, blocking for up to `wait`. That saves two
+    /// thread switches. `None` leaves the caller to queue: another write is under way, the store
+    /// cannot bound its call, or it has not answered yet.
+    pub fn draw_alone(self: &Arc<Self>, count: &Arc<Count>, wait: Duration) -> Result<Option<u64>> {
+        if self.last_error.is_set() {
+            return Ok(None);
         }
-        let (result, write) = self.update(count, |state| (change(state), state.next_reservation()));
-        if let Some(write) = write {
-            let progress = catch_store_panic(|| Ok(write.start(&*self.store, &count.key, wait)));
-            match progress.unwrap_or_else(|panicked| Some(Progress::Done(Err(panicked)))) {
-                None => count.lock().state.withdraw(),
-                Some(Progress::Done(outcome)) => self.finish(count, write, outcome),
-                Some(Progress::Unfinished(rest)) => {
-                    // Not left to a runner: they may all be waiting for this write's connection.
-                    let (scheduler, count) = (self.clone(), count.clone());
-                    self.pool().submit(Duration::ZERO, move || {
-                        scheduler.finish(&count, write, catch_store_panic(rest));
-                        scheduler.pass_to_runners(&count);
-                    });
-                    return result;
-                }
+        let Some(write) = count.start_alone() else { return Ok(None) };
+        let progress = catch_store_panic(|| Ok(write.start(&*self.store, &count.key, wait)));
+        let drawn = match progress.unwrap_or_else(|panicked| Some(Progress::Done(Err(panicked)))) {
+            None => {
+                count.lock().state.withdraw();
+                Ok(None)
             }
-        }
+            Some(Progress::Done(result)) => {
+                let failure = self.note_failure(count, &result).cloned();
+                let drawn = self.update(count, |state| state.finish_alone(write, result));
+                failure.filter(|_| drawn.is_none()).map_or(Ok(drawn), Err)
+            }
+            Some(Progress::Unfinished(rest)) => {
+                // Not left to a runner: they may all be waiting for this write's connection.
+                let (scheduler, count) = (self.clone(), count.clone());
+                self.pool().submit(Duration::ZERO, move || {
+                    scheduler.finish(&count, write, catch_store_panic(rest));
+                    scheduler.pass_to_runners(&count);
+                });
+                return Ok(None);
+            }
+        };
         self.pass_to_runners(count);
-        result
+        drawn
     }
 
     fn pass_to_runners(self: &Arc<Self>, count: &Arc<Count>) {
@@ -202,12 +211,22 @@ impl Scheduler {
     }
 
     fn finish(self: &Arc<Self>, count: &Arc<Count>, write: Write, result: Result<Outcome>) {
+        self.note_failure(count, &result);
+        self.update(count, |state| state.finish(write, result));
+    }
+
+    /// The error, unless it is only a lost race.
+    fn note_failure<'a>(
+        self: &Arc<Self>,
+        count: &Arc<Count>,
+        result: &'a Result<Outcome>,
+    ) -> Option<&'a Error> {
         let failure = result.as_ref().err().filter(|error| error.kind() != ErrorKind::Busy);
         self.last_error.record(failure);
         if failure.is_some() {
             self.probe_later(count);
         }
-        self.update(count, |state| state.finish(write, result));
+        failure
     }
 
     fn start_timer(self: &Arc<Self>, count: &Arc<Count>, delay: Duration) {

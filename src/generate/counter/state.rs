@@ -100,16 +100,24 @@ impl CountState {
                 let action = Action::Add { amount: 0, floor, limit, minimum: next };
                 Some(Write { action, through: Some(ticket) })
             }
-            Some((_, Request::Draw(_))) | None => self.reserve(),
+            Some((_, Request::Draw(_))) | None => {
+                let (through, wanted) =
+                    self.draws().fold((None, 0_u64), |(_, sum), (ticket, amount)| {
+                        (Some(ticket), sum.saturating_add(amount))
+                    });
+                self.reserve(wanted, through)
+            }
         };
         self.is_writing = write.is_some();
         write
     }
 
-    /// Like `next_write`, but only a reservation, which can be [withdrawn](Self::withdraw).
-    pub fn next_reservation(&mut self) -> Option<Write> {
-        self.draws().next()?;
-        self.next_write()
+    /// Like `next_write`, for a caller that has not joined the queue and has nobody ahead of it.
+    /// It ends with [`finish_alone`](Self::finish_alone), `finish` or [`withdraw`](Self::withdraw).
+    pub fn write_alone(&mut self) -> Option<Write> {
+        let write = if self.queue.is_empty() { self.reserve(1, None) } else { None };
+        self.is_writing = write.is_some();
+        write
     }
 
     /// Forgets a reservation that was not sent.
@@ -118,6 +126,19 @@ impl CountState {
     }
 
     pub fn finish(&mut self, write: Write, result: Result<Outcome>) {
+        self.apply(write, result);
+        self.serve();
+    }
+
+    /// Like `finish`, but the writer takes a count before those who have arrived since.
+    pub fn finish_alone(&mut self, write: Write, result: Result<Outcome>) -> Option<u64> {
+        self.apply(write, result);
+        let taken = self.spare.pop_lowest(1);
+        self.serve();
+        Some(taken?.start)
+    }
+
+    fn apply(&mut self, write: Write, result: Result<Outcome>) {
         self.is_writing = false;
         let prefetch = std::mem::take(&mut self.prefetch);
         match result {
@@ -134,7 +155,6 @@ impl CountState {
             }
         }
         self.spare.remove_below(self.minimum);
-        self.serve();
     }
 
     /// The draws at the front of the queue, with their amounts.
@@ -154,10 +174,7 @@ impl CountState {
         }
     }
 
-    fn reserve(&self) -> Option<Write> {
-        let (through, wanted) = self.draws().fold((None, 0_u64), |(_, sum), (ticket, amount)| {
-            (Some(ticket), sum.saturating_add(amount))
-        });
+    fn reserve(&self, wanted: u64, through: Option<Ticket>) -> Option<Write> {
         // A prefetch is not added: its caller may be one of those now waiting.
         let lacking = wanted.max(self.prefetch).checked_sub(self.spare.len()).filter(|&n| n > 0)?;
         let room = self.largest.saturating_sub(self.last_seen.unwrap_or(0));

@@ -234,11 +234,17 @@ impl World {
         if process.is_writing.replace(true) {
             return;
         }
-        let write = process.state.borrow_mut().next_write();
+        let is_alone = self.roll(4) == 0;
+        let next = if is_alone { CountState::write_alone } else { CountState::next_write };
+        let write = next(&mut process.state.borrow_mut());
         if let Some(write) = write {
             let store: &dyn Store = if process.adds_on_server { &Adds } else { &Swaps };
             let result = write.send(store, &self.key);
-            process.state.borrow_mut().finish(write, result);
+            let mut state = process.state.borrow_mut();
+            match is_alone && self.roll(4) > 0 {
+                true => self.issue(state.finish_alone(write, result)),
+                false => state.finish(write, result),
+            }
         }
         process.is_writing.set(false);
     }

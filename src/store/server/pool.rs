@@ -10,7 +10,8 @@ use tokio::runtime::Handle;
 use super::session::{Deadline, Session};
 use crate::error::{Error, Result};
 use crate::store::Progress;
-use crate::store::contract::Key;
+use crate::store::contract::{Key, Store};
+use crate::store::increment::Increment;
 use crate::threads::{lock, off_thread};
 
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -246,6 +247,27 @@ impl<S: Server> Pool<S> {
             state.last_failure = Some(ConnectFailure { error: error.clone(), at, backoff });
             error
         })
+    }
+}
+
+impl Progress<Option<u64>> {
+    /// Leaves an add that wrote nothing to the swap loop, which may block.
+    pub(super) fn or_by_swapping(
+        self,
+        store: &(impl Store + Clone),
+        key: &Key,
+        increment: Increment,
+    ) -> Progress<u64> {
+        let rest = match self {
+            Self::Done(answer) => match answer.transpose() {
+                Some(last) => return Progress::Done(last),
+                None => Box::new(|| Ok(None)),
+            },
+            Self::Unfinished(rest) => rest,
+        };
+        let (store, key) = (store.clone(), key.clone());
+        let swap = move || increment.by_swapping(&store, &key);
+        Progress::Unfinished(Box::new(|| rest()?.map_or_else(swap, Ok)))
     }
 }
 

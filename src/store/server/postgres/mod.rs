@@ -188,7 +188,7 @@ impl PostgresStore {
         let [version, amount, floor, limit] = &sql::add_parameters(increment);
         let parameters = [key.namespace(), key.name(), version, amount, floor, limit];
         let table = self.pool.server.table(connection, self.timeout).await?;
-        let rows = connection.execute(&table.add, &parameters, self.timeout).await?;
+        let rows = connection.execute(table.add(increment), &parameters, self.timeout).await?;
         Ok(sql::add_answer(increment, rows.first().map(|row| column(row, 0)).transpose()?))
     }
 }
@@ -224,8 +224,7 @@ impl Store for PostgresStore {
                 (connection, last)
             }
         })?;
-        let (store, key) = (self.clone(), key.clone());
-        Some(progress.or_later(move || by.by_swapping(&store, &key)))
+        Some(progress.or_by_swapping(self, key, by))
     }
 
     fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {

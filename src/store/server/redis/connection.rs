@@ -5,8 +5,13 @@ use redis::cluster_async::ClusterConnection;
 use redis::cluster_routing::{
     MultipleNodeRoutingInfo, Route, RoutingInfo, SingleNodeRoutingInfo, SlotAddr,
 };
-use redis::{AsyncConnectionConfig, Cmd, FromRedisValue, InfoDict, RedisError, RedisResult, Value};
+use redis::{
+    AsyncConnectionConfig, Cmd, ConnectionAddr, FromRedisValue, InfoDict, RedisError, RedisResult,
+    ToRedisArgs, Value,
+};
 
+use super::scripts::Script;
+use super::socket::Socket;
 use super::url::Topology;
 
 /// Replies which mean that another server now holds the key, and that nothing was written.
@@ -16,9 +21,12 @@ pub(super) struct Connection {
     link: Link,
     /// The last command was answered, and not with a redirection.
     pub is_reusable: bool,
+    /// Until the server denies `EVALSHA`.
+    may_send_digests: bool,
 }
 
 enum Link {
+    Socket(Socket),
     Primary(MultiplexedConnection),
     Cluster(ClusterConnection),
 }
@@ -33,14 +41,23 @@ impl Connection {
             AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
         let link = match topology {
             Topology::Single(client) => {
-                Link::Primary(client.get_multiplexed_async_connection_with_config(&config).await?)
+                let info = client.get_connection_info();
+                match info.addr() {
+                    // Windows does not allow reading a socket again after a time-out.
+                    ConnectionAddr::Tcp(host, port) if cfg!(unix) => Link::Socket(
+                        Socket::open((host, *port), info.redis_settings(), config).await?,
+                    ),
+                    _ => Link::Primary(
+                        client.get_multiplexed_async_connection_with_config(&config).await?,
+                    ),
+                }
             }
             Topology::Sentinel(sentinels) => {
                 Link::Primary(sentinels.client()?.get_async_connection_with_config(&config).await?)
             }
             Topology::Cluster(client) => Link::Cluster(client.get_async_connection().await?),
         };
-        Ok(Self { link, is_reusable: true })
+        Ok(Self { link, is_reusable: true, may_send_digests: true })
     }
 
     pub fn is_cluster(&self) -> bool {
@@ -50,6 +67,29 @@ impl Connection {
     pub async fn query<T: FromRedisValue>(&mut self, hash: &str, command: &Cmd) -> RedisResult<T> {
         let route = || SingleNodeRoutingInfo::SpecificNode(Route::with_key(hash, SlotAddr::Master));
         self.send(command, || RoutingInfo::SingleNode(route())).await
+    }
+
+    /// Runs a script on `hash`. It is sent whole only if the server has refused to run it by digest.
+    pub async fn eval<T: FromRedisValue>(
+        &mut self,
+        script: &Script,
+        hash: &str,
+        arguments: impl ToRedisArgs,
+    ) -> RedisResult<T> {
+        let command = |name: &str, script: &str| {
+            let mut command = Cmd::with_capacity(9, 256);
+            command.arg((name, script, "1", hash, &arguments));
+            command
+        };
+        if self.may_send_digests {
+            match unless_denied(self.query(hash, &command("EVALSHA", script.digest())).await) {
+                Ok(Some(answer)) => return Ok(answer),
+                Ok(None) => self.may_send_digests = false,
+                Err(error) if error.code() == Some("NOSCRIPT") => {}
+                Err(error) => return Err(error),
+            }
+        }
+        self.query(hash, &command("EVAL", script.source)).await
     }
 
     pub async fn query_at<T: FromRedisValue>(
@@ -105,6 +145,7 @@ impl Connection {
     ) -> RedisResult<T> {
         self.is_reusable = false;
         let answer = match &mut self.link {
+            Link::Socket(socket) => socket.send(command).await,
             Link::Primary(link) => link.send_packed_command(command).await,
             Link::Cluster(link) => link.route_command(command.clone(), routing()).await,
         };

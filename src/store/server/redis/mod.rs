@@ -4,6 +4,7 @@ mod connection;
 mod guards;
 mod scan;
 mod scripts;
+mod socket;
 mod url;
 
 use std::fmt;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use redis::{Cmd, RedisError, RedisResult, ToRedisArgs};
+use redis::{RedisError, RedisResult};
 use rustls::crypto::CryptoProvider;
 
 use self::connection::{Connection, is_redirection, unless_denied};
@@ -138,18 +139,12 @@ fn store_error(cause: RedisError) -> Error {
 
 /// One hash for a namespace, so that eviction takes all of it or none, and is noticed.
 fn hash_of(key: &Key) -> String {
-    format!("orderflake:{{{}}}", key.namespace())
+    ["orderflake:{", key.namespace(), "}"].concat()
 }
 
 fn record_of(field: &str) -> Result<Record> {
     let (version, value) = field.split_once(' ').unwrap_or((field, ""));
     Ok(Record::new(version.parse()?, value))
-}
-
-fn eval(script: &str, hash: &str, arguments: impl ToRedisArgs) -> Cmd {
-    let mut command = redis::cmd("EVAL");
-    command.arg((script, 1, hash, arguments));
-    command
 }
 
 async fn send_add(
@@ -158,9 +153,8 @@ async fn send_add(
     &Increment { amount, floor, limit, version }: &Increment,
 ) -> RedisResult<Option<u64>> {
     let (hash, limit) = (hash_of(key), limit.min(scripts::LARGEST_EXACT));
-    let command =
-        eval(scripts::ADD, &hash, (key.name(), version.to_string(), amount, floor, limit));
-    match connection.query(&hash, &command).await {
+    let arguments = (key.name(), version.to_string(), amount, floor, limit);
+    match connection.eval(&scripts::ADD, &hash, arguments).await {
         Err(error) if is_redirection(&error) => Ok(None),
         answer => answer,
     }
@@ -175,8 +169,9 @@ impl Store for RedisStore {
                 && let Some(mark) =
                     failover_mark(&connection.info(&hash).await?, connection.is_cluster())
             {
-                let command = eval(scripts::READ_HOLD, &hash, (fresh.to_string(), mark));
-                return connection.query(&hash, &command).await;
+                return connection
+                    .eval(&scripts::READ_HOLD, &hash, (fresh.to_string(), mark))
+                    .await;
             }
             connection.query(&hash, redis::cmd("HGET").arg((&hash, key.name()))).await
         })?;
@@ -186,8 +181,8 @@ impl Store for RedisStore {
     fn swap(&self, key: &Key, expected: Option<Version>, new: &Record) -> Result<bool> {
         let expected = expected.map(|version| version.to_string()).unwrap_or_default();
         let (hash, field) = (hash_of(key), format!("{} {}", new.version(), new.value()));
-        let command = eval(scripts::SWAP, &hash, (key.name(), expected, field));
-        self.call(Resend::Allowed, async |connection| connection.query(&hash, &command).await)
+        let arguments = (key.name(), expected, field);
+        self.call(Resend::Allowed, async |c| c.eval(&scripts::SWAP, &hash, &arguments).await)
     }
 
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
@@ -205,8 +200,7 @@ impl Store for RedisStore {
                 (connection, last.map_err(store_error))
             }
         })?;
-        let (store, key) = (self.clone(), key.clone());
-        Some(progress.or_later(move || by.by_swapping(&store, &key)))
+        Some(progress.or_by_swapping(self, key, by))
     }
 
     fn incarnation(&self) -> Result<Option<String>> {
