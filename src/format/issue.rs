@@ -58,7 +58,7 @@ impl Format {
     /// A number with only its literals. `print_fields` makes it a draft.
     #[inline]
     pub(crate) fn blank(&self) -> OrderNumber {
-        OrderNumber { text: self.plan().slots.text, snowflake: None }
+        OrderNumber::new(self.plan().slots.text, None)
     }
 
     #[inline(always)]
@@ -79,14 +79,14 @@ impl Format {
     #[inline(always)]
     pub(crate) fn print_id(&self, id: Id, draft: &mut OrderNumber) -> Result<bool> {
         let plan = self.plan();
+        if let Id::Snowflake(at) = id {
+            draft.set_snowflake(plan.id.layout().pack(at));
+        }
         if !plan.print_id(id, &mut draft.text)? {
             return Ok(false);
         }
         if !plan.is_plain {
             draft.text = plan.to_number(&draft.text);
-        }
-        if let Id::Snowflake(at) = id {
-            draft.snowflake = Some(plan.id.layout().pack(at));
         }
         Ok(true)
     }

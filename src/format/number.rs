@@ -17,12 +17,27 @@ use crate::token::FieldValue;
 /// It compares, hashes and serializes as its text. Deserializing checks only the size, since it
 /// knows no format; give input from outside to [`Format::parse`](crate::Format::parse).
 #[derive(Clone)]
+#[repr(C)]
 pub struct OrderNumber {
     pub(crate) text: Text,
-    pub(crate) snowflake: Option<Snowflake>,
+    /// Not an `Option`: a `Result` would keep its tag there, and each move would then be split.
+    snowflake: u64,
 }
 
+/// Past the end of every layout.
+const NO_SNOWFLAKE: u64 = u64::MAX;
+
 impl OrderNumber {
+    #[inline]
+    pub(crate) fn new(text: Text, snowflake: Option<Snowflake>) -> Self {
+        Self { text, snowflake: snowflake.map_or(NO_SNOWFLAKE, u64::from) }
+    }
+
+    #[inline]
+    pub(super) fn set_snowflake(&mut self, snowflake: Snowflake) {
+        self.snowflake = snowflake.into();
+    }
+
     /// The number as text.
     #[inline]
     pub fn as_str(&self) -> &str {
@@ -35,7 +50,7 @@ impl OrderNumber {
     /// number that was deserialized.
     #[inline]
     pub fn snowflake(&self) -> Option<Snowflake> {
-        self.snowflake
+        (self.snowflake != NO_SNOWFLAKE).then_some(Snowflake(self.snowflake))
     }
 
     /// The number in groups of four, with no character left alone, for reading aloud. It
@@ -161,6 +176,6 @@ impl<'de> Deserialize<'de> for OrderNumber {
         let text = Text::new(&String::deserialize(deserializer)?).ok_or_else(|| {
             de::Error::custom(format!("an order number has at most {MAX_NUMBER_BYTES} bytes"))
         })?;
-        Ok(Self { text, snowflake: None })
+        Ok(Self::new(text, None))
     }
 }

@@ -25,7 +25,7 @@ impl Format {
     pub fn example(&self) -> OrderNumber {
         let (plan, slots) = (self.plan(), self.example_slots());
         let snowflake = plan.read(slots.as_bytes()).ok().and_then(|reading| reading.snowflake);
-        OrderNumber { text: plan.to_number(&slots), snowflake }
+        OrderNumber::new(plan.to_number(&slots), snowflake)
     }
 
     pub(crate) fn example_slots(&self) -> Text {

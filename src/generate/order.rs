@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::counted::CountSource;
 use super::health::Health;
 use super::snowflake::SnowflakeGenerator;
+use crate::clock::UnixMs;
 use crate::error::Result;
 use crate::format::{Format, Id, OrderNumber};
 use crate::snowflake::Coordinates;
@@ -51,7 +52,12 @@ impl OrderGenerator {
     /// [`CounterFull`](crate::ErrorKind::CounterFull); or as for [`SnowflakeGenerator::generate`].
     #[inline]
     pub fn generate(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
-        self.generate_with(fields, |ids| ids.issue(1), |counts| counts.counter.max_wait)
+        self.generate_with(
+            fields,
+            #[inline(always)]
+            |ids, now| ids.issue(1, now),
+            |counts| counts.counter.max_wait,
+        )
     }
 
     /// The next number, without ever waiting.
@@ -159,7 +165,7 @@ impl OrderGenerator {
     fn generate_with(
         &self,
         fields: &Fields<'_>,
-        issue: impl Fn(&SnowflakeGenerator) -> Result<Coordinates>,
+        issue: impl Fn(&SnowflakeGenerator, UnixMs) -> Result<Coordinates>,
         wait: impl FnOnce(&CountSource) -> Duration,
     ) -> Result<OrderNumber> {
         let mut number = self.format.blank();
@@ -173,21 +179,41 @@ impl OrderGenerator {
         &self,
         number: &mut OrderNumber,
         fields: &Fields<'_>,
-        issue: impl Fn(&SnowflakeGenerator) -> Result<Coordinates>,
+        issue: impl Fn(&SnowflakeGenerator, UnixMs) -> Result<Coordinates>,
         wait: impl FnOnce(&CountSource) -> Duration,
     ) -> Result<()> {
-        self.format.print_fields(fields, number)?;
         match &self.source {
             Source::Snowflakes(ids) => {
-                while !self.format.print_id(Id::Snowflake(issue(ids)?), number)? {}
-                Ok(())
+                // The clock is slow to answer, and the fields are printed meanwhile.
+                let now = ids.now();
+                self.format.print_fields(fields, number)?;
+                match self.format.print_id(Id::Snowflake(issue(ids, now)?), number)? {
+                    true => Ok(()),
+                    false => self.skip_ids(number, || issue(ids, ids.now())),
+                }
             }
             Source::Counter(counts) => {
+                self.format.print_fields(fields, number)?;
                 counts.print_blocking(number, counts.clock.now(), wait(counts))
             }
             #[cfg(feature = "uuid")]
-            Source::Uuids(uuids) => uuids.print(&self.format, number),
+            Source::Uuids(uuids) => {
+                self.format.print_fields(fields, number)?;
+                uuids.print(&self.format, number)
+            }
         }
+    }
+
+    /// Takes ids until one has a number. As a loop in `fill`, this slowed the first try by a tenth.
+    #[cold]
+    #[inline(never)]
+    fn skip_ids(
+        &self,
+        number: &mut OrderNumber,
+        issue: impl Fn() -> Result<Coordinates>,
+    ) -> Result<()> {
+        while !self.format.print_id(Id::Snowflake(issue()?), number)? {}
+        Ok(())
     }
 }
 

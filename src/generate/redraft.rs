@@ -28,7 +28,7 @@ pub(crate) struct Redrafter {
 impl Redrafter {
     /// The draft, and a time that prints the number's date.
     pub fn redraft(&mut self, parts: &Parts<'_>) -> (OrderNumber, UnixMs) {
-        let draft = OrderNumber { text: *parts.slots(), snowflake: None };
+        let draft = OrderNumber::new(*parts.slots(), None);
         let digits = parts.format().plan().dates.tweak(draft.text.as_bytes());
         if let Some(&time) = self.times.get(&digits[..]) {
             return (draft, time);

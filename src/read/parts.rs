@@ -28,14 +28,16 @@ use crate::token::{Coordinate, Field, FieldKind, Reading};
 /// # Ok::<(), orderflake::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+// In this order, the text moves in the same 16-byte pieces each time, which the processor can forward.
+#[repr(C)]
 pub struct Parts<'f> {
     format: &'f Format,
-    pub(super) name: Option<&'f str>,
-    number: OrderNumber,
-    date: Option<NaiveDate>,
     count: Option<NonZeroU64>,
+    number: OrderNumber,
     /// `None` if they are the number itself.
     slots: Option<Text>,
+    pub(super) name: Option<&'f str>,
+    date: Option<NaiveDate>,
 }
 
 impl<'f> Parts<'f> {
@@ -43,7 +45,7 @@ impl<'f> Parts<'f> {
         let (plan, Reading { date, snowflake, count }) = (format.plan(), reading);
         let (text, slots) =
             if plan.is_plain { (slots, None) } else { (plan.to_number(&slots), Some(slots)) };
-        Self { format, name: None, number: OrderNumber { text, snowflake }, date, count, slots }
+        Self { format, name: None, number: OrderNumber::new(text, snowflake), date, count, slots }
     }
 
     /// The parts, if `text` is exactly as printed.
@@ -63,10 +65,10 @@ impl<'f> Parts<'f> {
         }
         // Copied first, because the processor stalls on moving bytes that were only just written.
         let (mut copy, mut reading) = (Text::EMPTY, Reading::default());
-        copy.push(text);
+        copy.fill(text);
         plan.read_into(text.as_bytes(), &mut reading).ok()?;
         let Reading { date, snowflake, count } = reading;
-        let number = OrderNumber { text: copy, snowflake };
+        let number = OrderNumber::new(copy, snowflake);
         Some(Self { format, name: None, number, date, count, slots: None })
     }
 
@@ -142,7 +144,7 @@ impl<'f> Parts<'f> {
     /// The whole snowflake, also from the short `{serial}` form.
     #[inline]
     pub fn snowflake(&self) -> Option<Snowflake> {
-        self.number.snowflake
+        self.number.snowflake()
     }
 
     /// The worker that issued the number.
@@ -215,15 +217,15 @@ impl<'f> Parts<'f> {
     #[inline]
     fn printed(&self, place: Place) -> &str {
         match &self.slots {
-            None => &self.number[place.range()],
+            None => self.number.text.part(place),
             Some(slots) => self.printed_in_slots(slots, place),
         }
     }
 
     fn printed_in_slots<'a>(&'a self, slots: &'a Text, place: Place) -> &'a str {
         match self.format.plan().has_mask() {
-            true => &slots.as_str()[place.range()],
-            false => &self.number[slots.place_without_filler(place).range()],
+            true => slots.part(place),
+            false => self.number.text.part(slots.place_without_filler(place)),
         }
     }
 

@@ -52,10 +52,17 @@ impl Plan {
         if fields.entries().len() != self.fields.len() {
             return Err(self.wrong_names(fields));
         }
-        for field in &self.fields {
-            field.print(fields.get(&field.name).ok_or_else(|| self.wrong_names(fields))?, slots)?;
+        for (field, given) in self.fields.iter().zip(fields.entries()) {
+            if !field.print_quickly(given, slots) {
+                self.print_field(field, fields, slots)?;
+            }
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn print_field(&self, field: &Field, fields: &Fields<'_>, slots: &mut Text) -> Result<()> {
+        field.print(fields.get(&field.name).ok_or_else(|| self.wrong_names(fields))?, slots)
     }
 
     /// The second step. Returns `false` if the check has no value for this id.
@@ -79,13 +86,11 @@ impl Plan {
     /// Fills a default `reading` in place, since moving one took a tenth of the time of parsing.
     #[inline(never)]
     pub fn read_into(&self, slots: &[u8], reading: &mut Reading) -> Result<(), ReadError> {
-        for &place in &self.literals {
-            if slots[place.range()] != self.slots.text.as_bytes()[place.range()] {
-                return Err(Reason::Unexpected.at(place));
-            }
+        if !self.literals.is_empty() {
+            self.check_literals(slots)?;
         }
         for field in &self.fields {
-            if !field.spec.could_print(&slots[field.place.range()]) {
+            if !field.could_print(slots) {
                 return Err(Reason::Not("a value that this field can print").at(field.place));
             }
         }
@@ -94,6 +99,16 @@ impl Plan {
             Some(check) if !check.holds(slots) => Err(Reason::Check.at(check.place)),
             _ => Ok(()),
         }
+    }
+
+    #[inline(never)]
+    fn check_literals(&self, slots: &[u8]) -> Result<(), ReadError> {
+        let differs =
+            |place: &&Place| slots[place.range()] != self.slots.text.as_bytes()[place.range()];
+        self.literals
+            .iter()
+            .find(differs)
+            .map_or(Ok(()), |&place| Err(Reason::Unexpected.at(place)))
     }
 
     /// The error to report for slots that hold the right kinds of character. A failed check comes

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::decimal;
+
 pub(crate) const MAX_NUMBER_BYTES: usize = 64;
 
 /// Fills the unused end of a slot whose token varies in length. It is removed from the finished
@@ -62,6 +64,21 @@ impl Text {
         Some(new)
     }
 
+    /// Like `push`, for an empty buffer and a text that fits.
+    #[inline(always)]
+    pub fn fill(&mut self, text: &str) {
+        let (from, to) = (text.as_bytes(), &mut self.bytes[..text.len()]);
+        // The commonest lengths are two moves that may overlap, with no call to `memcpy`.
+        if let 16..=32 = from.len() {
+            let last = from.len() - 16;
+            to[..16].copy_from_slice(&from[..16]);
+            to[last..].copy_from_slice(&from[last..]);
+        } else {
+            to.copy_from_slice(from);
+        }
+        self.len = from.len() as u8;
+    }
+
     /// Appends `text`, unless it does not fit.
     #[inline]
     pub fn push(&mut self, text: &str) -> Option<Place> {
@@ -88,6 +105,13 @@ impl Text {
         // zeros that round the text up.
         let padded = &self.bytes[..self.len().next_multiple_of(16)];
         str::from_utf8(padded).ok().and_then(|text| text.get(..self.len())).unwrap_or_default()
+    }
+
+    /// The text of one token.
+    #[inline]
+    pub fn part(&self, place: Place) -> &str {
+        let bytes = &self.bytes[place.range()];
+        decimal::as_short_str(bytes).unwrap_or_else(|| str::from_utf8(bytes).unwrap_or_default())
     }
 
     /// The bytes of one token. What is written to them must be UTF-8.

@@ -11,80 +11,109 @@ static FOURS: [[u8; 4]; 10_000] = {
     fours
 };
 
+const E8: u64 = 100_000_000;
 const EIGHT_ZEROS: u64 = u64::from_le_bytes(*b"00000000");
 
 /// Fills `out` with the last digits of `value`.
 #[inline(always)]
-pub(crate) fn write(out: &mut [u8], mut value: u64) {
-    // Each division waits for the one before, so take eight digits at a time.
-    let (mut head, eights) = out.as_rchunks_mut::<8>();
-    for eight in eights.iter_mut().rev() {
-        let low = (value % 100_000_000) as usize;
-        eight.copy_from_slice([FOURS[low / 10_000], FOURS[low % 10_000]].as_flattened());
-        value /= 100_000_000;
+pub(crate) fn write(out: &mut [u8], value: u64) {
+    // Each length is one or two moves of a known size, which may overlap.
+    let len = out.len();
+    match len {
+        8..=16 if value < E8 * E8 => {
+            let (high, low) = (eight(value / E8), eight(value % E8));
+            out[..8].copy_from_slice(&high.unbounded_shr(8 * (16 - len as u32)).to_le_bytes());
+            out[len - 8..].copy_from_slice(&low.to_le_bytes());
+        }
+        2 => out.copy_from_slice(&FOURS[(value % 100) as usize][2..]),
+        4..8 => {
+            let digits = eight(value % E8);
+            out[..4].copy_from_slice(&(digits >> (8 * (8 - len))).to_le_bytes()[..4]);
+            out[len - 4..].copy_from_slice(&digits.to_le_bytes()[4..]);
+        }
+        _ => write_any(out, value),
     }
-    if head.len() >= 4 {
-        let four;
-        (head, four) = head.split_at_mut(head.len() - 4);
-        four.copy_from_slice(&FOURS[(value % 10_000) as usize]);
-        value /= 10_000;
+}
+
+#[inline(never)]
+fn write_any(out: &mut [u8], mut value: u64) {
+    let (head, eights) = out.as_rchunks_mut();
+    for digits in eights.iter_mut().rev() {
+        *digits = eight(value % E8).to_le_bytes();
+        value /= E8;
     }
-    let last = || &FOURS[(value % 10_000) as usize];
-    // Copies of a known length are single moves.
-    match head.len() {
-        0 => {}
-        1 => head.copy_from_slice(&last()[3..]),
-        2 => head.copy_from_slice(&last()[2..]),
-        _ => head.copy_from_slice(&last()[1..]),
+    for digit in head.iter_mut().rev() {
+        *digit = b'0' + (value % 10) as u8;
+        value /= 10;
     }
+}
+
+/// The eight digits of a value that has no more, the first in the lowest byte.
+#[inline(always)]
+fn eight(value: u64) -> u64 {
+    let four = |number: u32| u64::from(u32::from_le_bytes(FOURS[number as usize]));
+    four(value as u32 / 10_000) | four(value as u32 % 10_000) << 32
 }
 
 /// `None` for a character that is not a digit, or a value past 64 bits.
 #[inline(always)]
 pub(crate) fn read(text: &[u8]) -> Option<u64> {
-    if let [digit @ b'0'..=b'9'] = text {
-        return Some((digit - b'0').into());
+    // Each length is up to three loads of a known size, which may overlap.
+    let len = text.len();
+    match len {
+        8..=16 => Some(read_head(text, len - 8)? * E8 + read_word(word(text, len - 8)?)?),
+        17..=19 => {
+            let high = read_head(text, len - 16)? * E8 + read_word(word(text, len - 16)?)?;
+            Some(high * E8 + read_word(word(text, len - 8)?)?)
+        }
+        4..8 => {
+            let half = |four: &[u8; 4]| u64::from(u32::from_le_bytes(*four) ^ EIGHT_ZEROS as u32);
+            read_word(half(text.first_chunk()?) << (8 * (8 - len)) | half(text.last_chunk()?) << 32)
+        }
+        _ => text.iter().try_fold(0_u64, |value, character| {
+            let digit = Some(character ^ b'0').filter(|&digit| digit < 10)?;
+            value.checked_mul(10)?.checked_add(digit.into())
+        }),
     }
-    let (head, eights) = words(text);
-    let mut value = read_word(head)?;
-    for word in eights {
-        value = value.checked_mul(100_000_000)?.checked_add(read_word(word)?)?;
-    }
-    Some(value)
+}
+
+/// The first `len` digits, up to eight, of a text that has eight or more.
+#[inline(always)]
+fn read_head(text: &[u8], len: usize) -> Option<u64> {
+    read_word(word(text, 0)?.unbounded_shl(8 * (8 - len as u32)))
 }
 
 #[inline(always)]
 pub(crate) fn is_digits(text: &[u8]) -> bool {
-    if text.len() < 4 {
-        return text.iter().all(u8::is_ascii_digit);
+    match *text {
+        [a, b] => a.is_ascii_digit() && b.is_ascii_digit(),
+        [a, b, c, d] => {
+            is_all_digits((u32::from_le_bytes([a, b, c, d]) ^ EIGHT_ZEROS as u32).into())
+        }
+        _ => text.iter().all(u8::is_ascii_digit),
     }
-    let (head, mut eights) = words(text);
-    is_all_digits(head) && eights.all(is_all_digits)
 }
 
-/// The text as words of eight digits' values, the first digit in the lowest byte. The first word
-/// has leading zeros. A character that is not a digit gives a byte over 9.
-#[inline(always)]
-pub(crate) fn words(text: &[u8]) -> (u64, impl Iterator<Item = u64>) {
-    let values = |eight: &[u8; 8]| u64::from_le_bytes(*eight) ^ EIGHT_ZEROS;
-    let (head, rest) = text.split_at(text.len().min(text.len().wrapping_sub(1) % 8 + 1));
-    let padding = 8 * (8 - head.len() as u32);
-    // Loads of a known length, which may overlap, in place of a loop.
-    let first = if let Some(eight) = text.first_chunk() {
-        values(eight) << padding
-    } else if let (Some(&start), Some(&end)) = (text.first_chunk(), text.last_chunk()) {
-        let values = |four| u64::from(u32::from_le_bytes(four) ^ EIGHT_ZEROS as u32);
-        values(start) << padding | values(end) << 32
-    } else {
-        let value = |character: u8| u64::from(character ^ b'0');
-        match *text {
-            [a] => value(a) << 56,
-            [a, b] => value(a) << 48 | value(b) << 56,
-            [a, b, c] => value(a) << 40 | value(b) << 48 | value(c) << 56,
-            _ => 0,
-        }
+/// Two or four digits as text. Finding them in a table is quicker than validating them as UTF-8.
+#[inline]
+pub(crate) fn as_short_str(text: &[u8]) -> Option<&'static str> {
+    const ALL: &str = match str::from_utf8(FOURS.as_flattened()) {
+        Ok(all) => all,
+        Err(_) => "",
     };
-    (first, rest.as_chunks().0.iter().map(values))
+    let digit = |character: &u8| Some(usize::from(character ^ b'0')).filter(|&digit| digit < 10);
+    let value = match text {
+        [a, b] => digit(a)? * 10 + digit(b)?,
+        [a, b, c, d] => digit(a)? * 1000 + digit(b)? * 100 + digit(c)? * 10 + digit(d)?,
+        _ => return None,
+    };
+    ALL.get(4 * value + 4 - text.len()..4 * value + 4)
+}
+
+/// The values of eight digits, the first in the lowest byte. Other characters give a byte over 9.
+#[inline(always)]
+fn word(text: &[u8], start: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*text[start..].first_chunk()?) ^ EIGHT_ZEROS)
 }
 
 #[inline(always)]
@@ -95,7 +124,7 @@ fn is_all_digits(word: u64) -> bool {
 
 /// A word as four numbers of two digits, each in 16 bits. The first is the lowest.
 #[inline(always)]
-pub(crate) fn pairs(word: u64) -> u64 {
+fn pairs(word: u64) -> u64 {
     word.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff
 }
 
@@ -133,13 +162,17 @@ mod tests {
 
     #[test]
     fn only_digits_are_read_as_digits() {
-        for position in 0..11 {
+        for position in 0..20 {
             for byte in 0..=u8::MAX {
-                let mut text = *b"99999999999";
+                let mut text = *b"09999999999999999999";
                 text[position] = byte;
                 for width in 0..=text.len() {
                     let expected = byte.is_ascii_digit() || position >= width;
-                    assert_eq!(read(&text[..width]).is_some(), expected);
+                    let value = str::from_utf8(&text[..width]).ok().filter(|_| expected);
+                    assert_eq!(
+                        read(&text[..width]),
+                        value.and_then(|v| format!("0{v}").parse().ok())
+                    );
                     assert_eq!(is_digits(&text[..width]), expected);
                 }
             }

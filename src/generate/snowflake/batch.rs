@@ -26,7 +26,8 @@ impl SnowflakeGenerator {
     /// than one tick and [the lead](crate::GeneratorBuilder::max_lead) hold.
     #[inline]
     pub fn generate_batch(&self, count: usize) -> Result<SnowflakeBatch> {
-        let first = if count == 0 { NO_ID } else { self.issue(self.batch_size(count)?)? };
+        let first =
+            if count == 0 { NO_ID } else { self.issue(self.batch_size(count)?, self.now())? };
         Ok(SnowflakeBatch { layout: self.layout(), next: first, remaining: count })
     }
 

@@ -68,7 +68,7 @@ impl SnowflakeGenerator {
     /// refused call changes nothing.
     #[inline(always)]
     pub fn generate(&self) -> Result<Snowflake> {
-        self.issue(1).map(|at| self.pack(at))
+        self.issue(1, self.now()).map(|at| self.pack(at))
     }
 
     /// The next id, without ever waiting.
@@ -78,7 +78,7 @@ impl SnowflakeGenerator {
     /// As for [`generate`](Self::generate), with [`retry_after`](crate::Error::retry_after).
     #[inline]
     pub fn try_generate(&self) -> Result<Snowflake> {
-        self.try_issue().map(|at| self.pack(at))
+        self.try_issue(self.now()).map(|at| self.pack(at))
     }
 
     /// Like [`generate`](Self::generate), but it waits on Tokio's timer, which must be enabled.
@@ -156,20 +156,25 @@ impl SnowflakeGenerator {
     }
 
     #[inline(always)]
-    pub(crate) fn issue(&self, count: u64) -> Result<Coordinates> {
-        self.issue_or_else(count, || self.issue_blocking(count))
+    pub(crate) fn now(&self) -> UnixMs {
+        self.0.issuer.clock.now()
     }
 
     #[inline(always)]
-    pub(crate) fn try_issue(&self) -> Result<Coordinates> {
-        self.issue_or_else(1, || self.attempt(1).map_err(|retry| retry.error))
+    pub(crate) fn issue(&self, count: u64, now: UnixMs) -> Result<Coordinates> {
+        self.issue_or_else(count, now, || self.issue_blocking(count))
+    }
+
+    #[inline(always)]
+    pub(crate) fn try_issue(&self, now: UnixMs) -> Result<Coordinates> {
+        self.issue_or_else(1, now, || self.attempt(1).map_err(|retry| retry.error))
     }
 
     #[cfg(feature = "tokio")]
     pub(crate) async fn issue_async(&self, count: u64) -> Result<Coordinates> {
         let mut deadline = None;
         loop {
-            match self.issue_or_else(count, || self.attempt(count)) {
+            match self.issue_or_else(count, self.now(), || self.attempt(count)) {
                 Ok(at) => return Ok(at),
                 Err(retry) => {
                     let deadline = deadline.get_or_insert_with(|| Deadline::new(self.0.max_wait));
@@ -183,11 +188,13 @@ impl SnowflakeGenerator {
     fn issue_or_else<E>(
         &self,
         count: u64,
+        now: UnixMs,
         slow_path: impl FnOnce() -> Result<Allocation, E>,
     ) -> Result<Coordinates, E> {
         let Running { issuer, renewer, .. } = &*self.0;
         let issuer = &**issuer;
-        let quick = if renewer.fork().has_forked() { None } else { issuer.issue_quickly(count) };
+        let quick =
+            if renewer.fork().has_forked() { None } else { issuer.issue_quickly(count, now) };
         Ok(issuer.coordinates(match quick {
             Some(allocation) => allocation,
             None => slow_path()?,

@@ -1,7 +1,6 @@
 //! Damm's check digit: `{check}` where only digits can occur.
 
 use super::{Algorithm, Position};
-use crate::text::decimal;
 
 pub(super) const DAMM: Algorithm =
     Algorithm { position: Position::LastToken, ..Algorithm::digit("", compute) };
@@ -23,28 +22,35 @@ const STEPS: [[u8; 10]; 10] = [
 /// A state is kept as the position of its field in a row of [`PAIRS`].
 const STATE_BITS: u8 = 6;
 
-/// Two steps of [`STEPS`] from every state, by the value of two digits. A step is then one shift,
-/// and no look-up waits for the step before.
-static PAIRS: [u64; 256] = {
-    let mut pairs = [0; 256];
+/// Two steps of [`STEPS`] from every state, by the [index](pair_index) of two digits. A step is then
+/// one shift, and no look-up waits for the step before. Only 100 rows are used.
+static PAIRS: [u64; 1 << 12] = {
+    let mut pairs = [0; _];
     let mut n = 0;
     while n < 1000 {
-        let (pair, state) = (n / 10, n % 10);
-        let next = STEPS[STEPS[state][pair / 10] as usize][pair % 10];
-        pairs[pair] |= ((next * STATE_BITS) as u64) << (state as u8 * STATE_BITS);
+        let (first, second, state) = (n / 100, n / 10 % 10, n % 10);
+        let next = STEPS[STEPS[state][first] as usize][second];
+        pairs[pair_index([first as u8, second as u8])] |=
+            ((next * STATE_BITS) as u64) << (state as u8 * STATE_BITS);
         n += 1;
     }
     pairs
 };
 
+const fn pair_index(digits: [u8; 2]) -> usize {
+    (u16::from_le_bytes(digits) & 0x0f0f) as usize
+}
+
 fn compute(payload: &[u8]) -> Option<u8> {
-    // Leading zeros leave the state at 0.
-    let (head, eights) = decimal::words(payload);
-    let step = |state: u64, word| {
-        let pairs = decimal::pairs(word);
-        [0, 16, 32, 48]
-            .into_iter()
-            .fold(state, |state, lane| PAIRS[usize::from((pairs >> lane) as u8)] >> (state % 64))
+    let step = |state: u64, pair: [u8; 2]| PAIRS[pair_index(pair)] >> (state % 64);
+    let (head, fours) = payload.as_rchunks();
+    // A leading zero leaves the state at 0.
+    let state = match *head {
+        [a] => step(0, [b'0', a]),
+        [a, b] => step(0, [a, b]),
+        [a, b, c] => step(step(0, [b'0', a]), [b, c]),
+        _ => 0,
     };
-    Some((eights.fold(step(0, head), step) % 64) as u8 / STATE_BITS)
+    let state = fours.iter().fold(state, |state, &[a, b, c, d]| step(step(state, [a, b]), [c, d]));
+    Some((state % 64) as u8 / STATE_BITS)
 }

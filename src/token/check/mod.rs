@@ -114,7 +114,7 @@ impl CheckSpec {
         )?;
         let values = Values::any(algorithm.prints.chars(), algorithm.width);
         let place = stencil.push_slot(Role::Check, values)?;
-        Ok(Check { algorithm, place, covered: Vec::new(), single_run: None })
+        Ok(Check { algorithm, place, covered: Vec::new(), single_run: None, digit_run: None })
     }
 }
 
@@ -141,6 +141,8 @@ pub(crate) struct Check {
     covered: Vec<Place>,
     /// The payload, if it can be used where it is.
     single_run: Option<Place>,
+    /// The payload and the check, if the check is one digit that directly follows `single_run`.
+    digit_run: Option<Place>,
 }
 
 /// Why a check does not suit the rest of its template.
@@ -205,6 +207,9 @@ impl Check {
         };
         if let ([run], true) = (&self.covered[..], covered.iter().all(is_ready)) {
             self.single_run = Some(*run);
+            let is_next = run.range().end == self.place.range().start;
+            let is_digit = self.place.width() == 1 && self.algorithm.prints == Alphabet::DECIMAL;
+            self.digit_run = (is_next && is_digit).then(|| run.through(self.place));
         }
         Ok(())
     }
@@ -212,14 +217,32 @@ impl Check {
     /// Returns `false` if the rest of the text has no check value.
     #[inline(always)]
     pub fn print(&self, text: &mut Text) -> bool {
-        let Some(value) = self.compute(text.as_bytes()) else { return false };
-        self.algorithm.prints.write(text.slot(self.place), value.into());
-        true
+        match self.digit_run.map(|run| text.slot(run)) {
+            Some([payload @ .., digit]) => {
+                (self.algorithm.compute)(payload).map(|value| *digit = b'0' + value).is_some()
+            }
+            _ => self.print_any(text),
+        }
     }
 
     /// The covered characters must already be known to suit their tokens.
     #[inline(always)]
     pub fn holds(&self, text: &[u8]) -> bool {
+        match self.digit_run.map(|run| &text[run.range()]) {
+            Some([payload @ .., digit]) => (self.algorithm.compute)(payload) == Some(digit ^ b'0'),
+            _ => self.holds_any(text),
+        }
+    }
+
+    #[inline(never)]
+    fn print_any(&self, text: &mut Text) -> bool {
+        let Some(value) = self.compute(text.as_bytes()) else { return false };
+        self.algorithm.prints.write(text.slot(self.place), value.into());
+        true
+    }
+
+    #[inline(never)]
+    fn holds_any(&self, text: &[u8]) -> bool {
         let printed = self.algorithm.prints.read(&text[self.place.range()]);
         self.compute(text).is_some_and(|value| printed == Some(value.into()))
     }

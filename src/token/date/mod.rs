@@ -111,13 +111,20 @@ impl Dates {
         let local = self.local(time)?;
         match &self.plain {
             Some(plain) => plain.print(&local, text),
-            None => {
-                for &(directive, place) in &self.slots {
-                    decimal::write(text.slot(place), directive.printed(&local, time).into());
-                }
-            }
+            None if self.slots.is_empty() => {}
+            None => self.print_any(time, text)?,
         }
         Ok(local)
+    }
+
+    /// It looks the time up again, so that the plain date's can stay in registers.
+    #[inline(never)]
+    fn print_any(&self, time: UnixMs, text: &mut Text) -> Result<()> {
+        let local = self.local(time)?;
+        for &(directive, place) in &self.slots {
+            decimal::write(text.slot(place), directive.printed(&local, time).into());
+        }
+        Ok(())
     }
 
     #[inline(always)]

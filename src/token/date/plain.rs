@@ -44,10 +44,13 @@ impl PlainDate {
     #[inline(always)]
     pub fn print(&self, local: &LocalTime, text: &mut Text) {
         let digits = local.digits.to_le_bytes();
-        // Copies of a known length are single moves.
         match self.whole.map(|place| text.slot(place)) {
-            Some(out) if out.len() == 8 => out.copy_from_slice(&digits),
-            Some(out) => out.copy_from_slice(&digits[2..]),
+            // Two moves of a known length, which may overlap.
+            Some(out) => {
+                let (len, first) = (out.len(), local.digits >> (8 * (8 - out.len())));
+                out[..4].copy_from_slice(&first.to_le_bytes()[..4]);
+                out[len - 4..].copy_from_slice(&digits[4..]);
+            }
             None => {
                 for (place, pair) in self.pairs.iter().zip(digits.as_chunks::<2>().0) {
                     if let Some(place) = *place {
@@ -77,10 +80,11 @@ impl PlainDate {
     #[inline(always)]
     fn digits(&self, text: &[u8]) -> Option<u64> {
         if let Some(place) = self.whole {
-            return Some(u64::from_le_bytes(match text[place.range()] {
-                [a, b, c, d, e, f] => [b'2', b'0', a, b, c, d, e, f],
-                ref eight => eight.try_into().ok()?,
-            }));
+            let date = &text[place.range()];
+            let half = |four: &[u8; 4]| u64::from(u32::from_le_bytes(*four));
+            let (first, last) = (half(date.first_chunk()?), half(date.last_chunk()?));
+            let century = u64::from(u16::from_le_bytes(DEFAULTS[0]));
+            return Some(last << 32 | if date.len() == 8 { first } else { first << 16 | century });
         }
         let mut digits = 0;
         for (place, default) in self.pairs.iter().zip(DEFAULTS) {

@@ -57,7 +57,7 @@ impl<'a> Fields<'a> {
 
 /// Most names have 4 to 8 bytes, which two overlapping words compare with no call to `memcmp`.
 #[inline]
-fn same_name(a: &str, b: &str) -> bool {
+pub(super) fn same_name(a: &str, b: &str) -> bool {
     let ends = |name: &str| {
         Some((*name.as_bytes().first_chunk::<4>()?, *name.as_bytes().last_chunk::<4>()?))
     };

@@ -252,9 +252,7 @@ impl IdToken {
                 let value = slot.alphabet.read(token).ok_or(NOT_A_SERIAL.at(slot.place))?;
                 let reference = i64::from(dates.reference_seconds()) * 1000;
                 let start = shown.period.as_ref().map(|period| UnixMs(period.start - reference));
-                if self.snowflakes.printed.is_empty()
-                    && let Some(id) = serial.snowflake(layout, value, start)
-                {
+                if let Some(id) = serial.snowflake(layout, value, start) {
                     reading.snowflake = Some(id);
                     return Ok(());
                 }
