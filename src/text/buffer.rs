@@ -103,8 +103,8 @@ impl Text {
     pub fn as_str(&self) -> &str {
         // Validation runs 16 aligned bytes at a time and crawls over a remainder, so include the
         // zeros that round the text up.
-        let padded = &self.bytes[..self.len().next_multiple_of(16)];
-        str::from_utf8(padded).ok().and_then(|text| text.get(..self.len())).unwrap_or_default()
+        let padded = if self.len <= 32 { &self.bytes[..32] } else { &self.bytes };
+        std::str::from_utf8(padded).ok().and_then(|text| text.get(..self.len())).unwrap_or_default()
     }
 
     /// The text of one token.

@@ -23,22 +23,24 @@ const STEPS: [[u8; 10]; 10] = [
 const STATE_BITS: u8 = 6;
 
 /// Two steps of [`STEPS`] from every state, by the [index](pair_index) of two digits. A step is then
-/// one shift, and no look-up waits for the step before. Only 100 rows are used.
-static PAIRS: [u64; 1 << 12] = {
+/// one shift, and no look-up waits for the step before.
+static PAIRS: [u64; 256] = {
     let mut pairs = [0; _];
     let mut n = 0;
     while n < 1000 {
         let (first, second, state) = (n / 100, n / 10 % 10, n % 10);
         let next = STEPS[STEPS[state][first] as usize][second];
-        pairs[pair_index([first as u8, second as u8])] |=
+        pairs[pair_index([b'0' + first as u8, b'0' + second as u8])] |=
             ((next * STATE_BITS) as u64) << (state as u8 * STATE_BITS);
         n += 1;
     }
     pairs
 };
 
-const fn pair_index(digits: [u8; 2]) -> usize {
-    (u16::from_le_bytes(digits) & 0x0f0f) as usize
+/// Different for any two digits. They are loaded one by one, because the processor stalls on a load
+/// that spans two tokens that were only just printed.
+const fn pair_index([first, second]: [u8; 2]) -> usize {
+    (first << 4).wrapping_add(second) as usize
 }
 
 fn compute(payload: &[u8]) -> Option<u8> {
