@@ -17,7 +17,7 @@ use crate::token::FieldValue;
 /// It compares, hashes and serializes as its text. Deserializing checks only the size, since it
 /// knows no format; give input from outside to [`Format::parse`](crate::Format::parse).
 #[derive(Clone)]
-#[repr(C)]
+#[repr(C)] // See `Parts`.
 pub struct OrderNumber {
     pub(crate) text: Text,
     /// Not an `Option`: a `Result` would keep its tag there, and each move would then be split.

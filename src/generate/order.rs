@@ -204,7 +204,7 @@ impl OrderGenerator {
         }
     }
 
-    /// Takes ids until one has a number. As a loop in `fill`, this slowed the first try by a tenth.
+    /// Takes ids until one has a number. A loop in `fill` would slow the first try.
     #[cold]
     #[inline(never)]
     fn skip_ids(

@@ -28,7 +28,7 @@ use crate::token::{Coordinate, Field, FieldKind, Reading};
 /// # Ok::<(), orderflake::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-// In this order, the text moves in the same 16-byte pieces each time, which the processor can forward.
+// In this order, every move of the text is in the same 16-byte pieces, so none stalls.
 #[repr(C)]
 pub struct Parts<'f> {
     format: &'f Format,

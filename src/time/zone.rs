@@ -153,8 +153,6 @@ pub(crate) struct LocalTime {
     pub date: NaiveDate,
     pub second_of_day: u32,
     pub offset_seconds: i32,
-    /// When `date` began, if the offset has not changed since.
-    pub midnight: UnixMs,
     /// The characters `YYYYMMDD`, the first in the lowest byte.
     pub digits: u64,
 }
@@ -166,12 +164,10 @@ impl LocalTime {
         let year = u16::try_from(date.year()).ok().filter(|&year| year <= 9999)?;
         let number = u64::from(year) * 10_000 + u64::from(date.month() * 100 + date.day());
         let digit = |power| u64::from(b'0') + number / 10_u64.pow(power) % 10;
-        let second_of_day = local.rem_euclid(DAY_SECONDS);
         Some(Self {
             date,
-            midnight: UnixMs((unix_second - second_of_day) * 1000),
             digits: (0..8).fold(0, |digits, power| digits << 8 | digit(power)),
-            second_of_day: second_of_day as u32,
+            second_of_day: local.rem_euclid(DAY_SECONDS) as u32,
             offset_seconds,
         })
     }

@@ -110,21 +110,28 @@ impl Dates {
     pub fn print(&self, time: UnixMs, text: &mut Text) -> Result<LocalTime> {
         let local = self.local(time)?;
         match &self.plain {
-            Some(plain) => plain.print(&local, text),
-            None if self.slots.is_empty() => {}
-            None => self.print_any(time, text)?,
+            Some(plain) => plain.print(local.digits, text),
+            None => {
+                for &(directive, place) in &self.slots {
+                    decimal::write(text.slot(place), directive.printed(&local, time).into());
+                }
+            }
         }
         Ok(local)
     }
 
-    /// It looks the time up again, so that the plain date's can stay in registers.
-    #[inline(never)]
-    fn print_any(&self, time: UnixMs, text: &mut Text) -> Result<()> {
-        let local = self.local(time)?;
-        for &(directive, place) in &self.slots {
-            decimal::write(text.slot(place), directive.printed(&local, time).into());
+    /// Whether [`print_plain`](Self::print_plain) prints all the dates, if there are any.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.plain.is_some() || self.slots.is_empty()
+    }
+
+    /// `digits` are those of a time that [`print`](Self::print) has accepted.
+    #[inline(always)]
+    pub fn print_plain(&self, digits: u64, text: &mut Text) {
+        if let Some(plain) = &self.plain {
+            plain.print(digits, text);
         }
-        Ok(())
     }
 
     #[inline(always)]

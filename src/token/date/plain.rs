@@ -9,7 +9,7 @@ use chrono::NaiveDate;
 use super::Shown;
 use super::directive::Directive;
 use crate::text::{Place, Text, decimal};
-use crate::time::{LocalTime, Unit};
+use crate::time::Unit;
 
 /// The characters `YYYYMMDD` for the parts that are not printed.
 const DEFAULTS: [[u8; 2]; 4] = [*b"20", *b"00", *b"01", *b"01"];
@@ -42,12 +42,12 @@ impl PlainDate {
     }
 
     #[inline(always)]
-    pub fn print(&self, local: &LocalTime, text: &mut Text) {
-        let digits = local.digits.to_le_bytes();
+    pub fn print(&self, word: u64, text: &mut Text) {
+        let digits = word.to_le_bytes();
         match self.whole.map(|place| text.slot(place)) {
             // Two moves of a known length, which may overlap.
             Some(out) => {
-                let (len, first) = (out.len(), local.digits >> (8 * (8 - out.len())));
+                let (len, first) = (out.len(), word >> (8 * (8 - out.len())));
                 out[..4].copy_from_slice(&first.to_le_bytes()[..4]);
                 out[len - 4..].copy_from_slice(&digits[4..]);
             }

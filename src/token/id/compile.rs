@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::counter::Counter;
+use super::last_tick::LastTick;
 use super::options::Name;
 use super::serial::Serial;
 use super::slot::Slot;
@@ -66,7 +67,14 @@ impl IdToken {
         let mut snowflakes = Snowflakes::new(context.layout);
         let Some(spec) = spec else {
             let (scheme, slot) = (Scheme::Unreadable, Slot::new(Alphabet::DECIMAL, 0..=0));
-            return Ok(Self { scheme, slot, snowflakes, is_scrambled: false, scrambler: None });
+            return Ok(Self {
+                scheme,
+                slot,
+                snowflakes,
+                is_scrambled: false,
+                scrambler: None,
+                last_tick: LastTick::new(),
+            });
         };
         let (scheme, slot) = match spec.name {
             Name::Snowflake => (Scheme::Snowflake, snowflakes.whole_slot(spec, context)?),
@@ -91,7 +99,14 @@ impl IdToken {
                 plural(spec.alphabet.width_of(SMALLEST_DOMAIN - 1), spec.alphabet.unit())
             ));
         }
-        Ok(Self { scheme, slot, snowflakes, is_scrambled: spec.scrambled, scrambler: None })
+        Ok(Self {
+            scheme,
+            slot,
+            snowflakes,
+            is_scrambled: spec.scrambled,
+            scrambler: None,
+            last_tick: LastTick::new(),
+        })
     }
 
     /// The zone that the dates beside this id are printed in.

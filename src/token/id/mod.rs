@@ -3,6 +3,7 @@
 mod compile;
 mod coordinate;
 mod counter;
+mod last_tick;
 mod options;
 mod serial;
 mod slot;
@@ -17,6 +18,7 @@ use fastrand::Rng;
 pub(crate) use self::compile::IdContext;
 pub(crate) use self::coordinate::Coordinate;
 use self::counter::Counter;
+use self::last_tick::{LastTick, Printed};
 pub(crate) use self::options::IdSpec;
 use self::serial::{NOT_A_SERIAL, Serial};
 pub(crate) use self::slot::Slot;
@@ -76,6 +78,7 @@ pub(crate) struct IdToken {
     pub is_scrambled: bool,
     /// Present once a scrambled token has its key.
     scrambler: Option<Scrambler>,
+    last_tick: LastTick,
 }
 
 impl IdToken {
@@ -172,22 +175,47 @@ impl IdToken {
     /// Prints the id, which must be of this token's kind, and the dates that come from it.
     #[inline(always)]
     pub fn print(&self, id: Id, dates: &Dates, text: &mut Text) -> Result<()> {
+        if let Id::Snowflake(at) = id
+            && let Some(Printed { date, offset }) = self.last_tick.get(at.tick)
+        {
+            let value = self.layout().pack(at).0.wrapping_sub(offset);
+            dates.print_plain(date, text);
+            self.slot.write(value, text);
+            return Ok(());
+        }
+        self.print_afresh(id, dates, text)
+    }
+
+    #[inline(never)]
+    fn print_afresh(&self, id: Id, dates: &Dates, text: &mut Text) -> Result<()> {
         let time = match id {
             Id::Snowflake(at) => self.snowflakes.time_of(at.tick)?,
             Id::Count(_, time) => time,
             Id::Uuid(uuid) => uuid.time(),
         };
         let local = dates.print(time, text)?;
+        let remember = |at: Coordinates, value| {
+            if dates.is_plain() && self.snowflakes.printed.is_empty() && !self.is_scrambled {
+                let offset = self.layout().pack(at).0.wrapping_sub(value);
+                self.last_tick.set(at.tick, Printed { date: local.digits, offset });
+            }
+        };
         match (id, &self.scheme) {
             (Id::Snowflake(at), Scheme::Serial(serial)) => {
                 let value = serial.value(self.layout(), at, &local, dates.reference_seconds());
-                self.slot.write(value.ok_or_else(|| dates.too_far_from_reference(time))?, text);
+                let value = value.ok_or_else(|| dates.too_far_from_reference(time))?;
+                self.slot.write(value, text);
                 self.snowflakes.print_coordinates(at, text);
+                if serial.is_offset {
+                    remember(at, value);
+                }
             }
             (Id::Snowflake(at), _) => {
                 dates.check_readable(&local, time, text)?;
-                self.slot.write(self.layout().pack(at).into(), text);
+                let value = self.layout().pack(at).into();
+                self.slot.write(value, text);
                 self.snowflakes.print_coordinates(at, text);
+                remember(at, value);
             }
             (Id::Count(count, _), _) => self.slot.write(count, text),
             (Id::Uuid(uuid), _) => {

@@ -3,7 +3,7 @@
 //! Its time counts from the printed period at the zone's *reference* offset, not from local
 //! midnight. Zone rules thus choose only which date is printed, and reading needs none.
 
-use chrono::{Datelike, NaiveDate};
+use chrono::Datelike;
 use fastdivide::DividerU64;
 
 use super::slot::Slot;
@@ -29,7 +29,7 @@ pub(crate) struct Serial {
     /// `workers * sequences`.
     per_tick: u64,
     /// Whether it is the snowflake less a whole number of ticks.
-    is_offset: bool,
+    pub(super) is_offset: bool,
 }
 
 impl Serial {
@@ -108,36 +108,17 @@ impl Serial {
         local: &LocalTime,
         reference: i32,
     ) -> Option<u64> {
-        let first_tick = match self.unit {
-            Unit::Day => self.first_tick(layout, local.midnight.0, local, reference),
-            Unit::Forever => 0,
+        let time = match self.unit {
+            Unit::Forever => at.tick.0,
             unit => {
-                let start = start_of(unit, local.date, local.midnight, layout.time_of(at.tick));
-                self.first_tick(layout, start, local, reference)
+                let drift = i64::from(local.offset_seconds - reference) * 1000;
+                let elapsed = elapsed_in(unit, local, layout.time_of(at.tick)) - drift;
+                self.by_tick_ms.divide(u64::try_from(self.lead_in + elapsed).ok()?)
             }
         };
-        let time = at.tick.0.wrapping_sub(first_tick.cast_unsigned());
-        if time >= self.ticks {
-            return None;
-        }
-        if self.is_offset {
-            return Some(layout.pack(Coordinates { tick: Tick(time), ..at }).0);
-        }
         let worker = if self.workers == 1 { 0 } else { at.worker.into() };
         let sequence = if self.sequences == 1 { 0 } else { at.sequence.into() };
-        Some((time * self.workers + worker) * self.sequences + sequence)
-    }
-
-    /// The first tick of the window for a period that began at `start`. It is negative before the
-    /// epoch. It does not depend on the id, so the processor works it out while the id is issued.
-    #[inline(always)]
-    fn first_tick(&self, layout: &Layout, start: i64, local: &LocalTime, reference: i32) -> i64 {
-        let drift = i64::from(local.offset_seconds - reference) * 1000;
-        let origin = start + drift - self.lead_in - layout.time_of(Tick(0)).0;
-        match u64::try_from(origin) {
-            Ok(origin) => self.by_tick_ms.divide(origin + layout.tick_ms() - 1).cast_signed(),
-            Err(_) => -self.by_tick_ms.divide(origin.unsigned_abs()).cast_signed(),
-        }
+        (time < self.ticks).then(|| (time * self.workers + worker) * self.sequences + sequence)
     }
 
     /// The id as one sum, with none of the three divisions of [`coordinates`](Self::coordinates),
@@ -188,13 +169,15 @@ impl Serial {
     }
 }
 
-/// When the period of `unit` that holds `time` began, had the offset always been the present one.
-#[inline(never)]
-fn start_of(unit: Unit, date: NaiveDate, midnight: UnixMs, time: UnixMs) -> i64 {
+/// Wall-clock milliseconds since the current period of `unit` began.
+#[inline(always)]
+fn elapsed_in(unit: Unit, local: &LocalTime, time: UnixMs) -> i64 {
+    let today = i64::from(local.second_of_day) * 1000 + time.0.rem_euclid(1000);
     let days = |whole: u32| i64::from(whole) * DAY_SECONDS * 1000;
     match unit {
-        Unit::Year(_) => midnight.0 - days(date.ordinal0()),
-        Unit::Month => midnight.0 - days(date.day0()),
-        _ => time.0 - (time.0 - midnight.0) % unit.longest_ms(),
+        Unit::Year(_) => days(local.date.ordinal0()) + today,
+        Unit::Month => days(local.date.day0()) + today,
+        Unit::Day => today,
+        _ => today % unit.longest_ms(),
     }
 }
