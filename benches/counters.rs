@@ -23,6 +23,9 @@ use tokio::runtime::{Builder, Runtime};
 const ROUNDS: usize = 15;
 const ROUND_TIME: Duration = Duration::from_secs(1);
 
+/// Untimed calls by each blocking caller. PostgreSQL plans a statement afresh for its first five.
+const WARM_UP: usize = 10;
+
 /// PostgreSQL would refuse a connection for each of 1,000 tasks, so plain tasks share this many.
 const TASK_CONNECTIONS: usize = 32;
 
@@ -120,10 +123,16 @@ impl Target {
         Box::new(move || runtime.block_on(client.next()))
     }
 
+    fn warm_caller(&self, orders: Option<OrderGenerator>) -> Box<dyn FnMut() -> u64> {
+        let mut next = self.caller(orders);
+        (0..WARM_UP).for_each(|_| _ = next());
+        next
+    }
+
     fn threads(&self, threads: usize) -> Vec<Vec<Call>> {
         let (orders, start) = (self.generator(), Barrier::new(threads));
         let run = || {
-            let next = self.caller(orders.clone());
+            let next = self.warm_caller(orders.clone());
             start.wait();
             call_for_one_round(next)
         };
@@ -174,7 +183,7 @@ impl Target {
     }
 
     fn run_as_child(&self) -> io::Result<()> {
-        let next = self.caller(self.generator());
+        let next = self.warm_caller(self.generator());
         println!("ready");
         io::read_to_string(io::stdin())?;
         let mut output = io::BufWriter::new(io::stdout());
@@ -186,17 +195,18 @@ impl Target {
 
     /// Counts a second, and the p99 of a call in milliseconds.
     fn measure(&self, load: Load) -> (f64, f64) {
-        let callers = match load {
-            Load::Threads(threads) => self.threads(threads),
-            Load::Processes(processes) => self.processes(processes),
-            Load::Tasks(tasks) => self.tasks(tasks),
+        let (callers, untimed) = match load {
+            Load::Threads(threads) => (self.threads(threads), threads * WARM_UP),
+            Load::Processes(processes) => (self.processes(processes), processes * WARM_UP),
+            Load::Tasks(tasks) => (self.tasks(tasks), 0),
         };
         // A caller's last call may end well after the round.
         let busy_time = |calls: &Vec<Call>| calls.iter().map(|call| call.1).sum();
         let elapsed = callers.iter().map(busy_time).fold(ROUND_TIME, Duration::max);
         let (mut counts, mut times): (Vec<_>, Vec<_>) = callers.into_iter().flatten().unzip();
         counts.sort_unstable();
-        assert!(counts.iter().copied().eq(1..=counts.len() as u64), "a gap or a repeat");
+        let expected = (untimed as u64 + 1..).take(counts.len());
+        assert!(counts.iter().copied().eq(expected), "a gap or a repeat");
         times.sort_unstable();
         let p99 = times[times.len() * 99 / 100];
         (counts.len() as f64 / elapsed.as_secs_f64(), p99.as_secs_f64() * 1000.0)

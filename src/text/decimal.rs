@@ -156,6 +156,12 @@ mod tests {
                 write(&mut out, value);
                 assert_eq!(out, format!("{value:0width$}").as_bytes());
                 assert_eq!(read(&out), Some(value));
+                let short = as_short_str(&out).map(str::as_bytes);
+                assert_eq!(short, matches!(width, 2 | 4).then_some(&out[..]));
+
+                let longer = rng.u64(..) >> rng.u32(..64);
+                write(&mut out, longer);
+                assert!(format!("{longer:024}").as_bytes().ends_with(&out));
             }
         }
     }
@@ -174,6 +180,7 @@ mod tests {
                         value.and_then(|v| format!("0{v}").parse().ok())
                     );
                     assert_eq!(is_digits(&text[..width]), expected);
+                    assert!(expected || as_short_str(&text[..width]).is_none());
                 }
             }
         }

@@ -92,8 +92,13 @@ fn a_role_with_few_rights_uses_a_table_of_version_1_made_beforehand() {
 #[ignore = "needs a server"]
 fn a_commit_survives_a_crash_whatever_the_default() {
     let mut server = Server::postgres("--synchronous_commit=off --wal_writer_delay=10000");
-    for expected in ["01", "02", "03"] {
-        assert_eq!(next_count(&server.url).unwrap(), expected);
+    // A generator's first write and its later ones are different statements.
+    for counts in [&["01"][..], &["02"], &["03", "04"], &["05"]] {
+        let store = PostgresStore::open(&server.url).unwrap();
+        let orders = OrderGenerator::builder(format("{counter:2}")).store(store).build().unwrap();
+        for count in counts {
+            assert_eq!(orders.generate(&Fields::new()).unwrap(), *count);
+        }
         server.crash();
         server.start();
     }

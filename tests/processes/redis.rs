@@ -67,6 +67,23 @@ fn records_of_version_1_carry_on_with_no_config_command_and_no_script_cache() {
     assert_eq!(server.ask("TTL orderflake:{default}"), "-1");
 }
 
+#[rstest]
+#[case("+evalsha", 1)]
+#[case("-evalsha", 5)]
+#[ignore = "needs a server"]
+fn a_script_is_sent_once_if_the_server_allows_it(#[case] rule: &str, #[case] times: u8) {
+    let server = Server::durable_redis();
+    server.ask(&format!("ACL SETUSER till on >{PASSWORD} ~orderflake:* +@all {rule}"));
+    let url = format!("{}/3?protocol=3", server.url.replace("//:", "//till:"));
+    let orders = OrderGenerator::builder(format("{counter:1}"));
+    let orders = orders.store(RedisStore::open(&url).unwrap()).build().unwrap();
+    server.ask("CONFIG RESETSTAT");
+    let counts = [(); 5].map(|()| orders.generate(&Fields::new()).unwrap());
+    assert_eq!(counts, ["1", "2", "3", "4", "5"]);
+    assert!(server.ask("INFO commandstats").contains(&format!("cmdstat_eval:calls={times},")));
+    assert!(server.ask("INFO keyspace").contains("db3:keys=1,"));
+}
+
 fn read(url: &str) -> orderflake::Result<()> {
     RedisStore::open(url)?.read(&Key::new("default", "layout")).map(drop)
 }

@@ -1,13 +1,11 @@
 //! `adopt`.
 
-use std::path::PathBuf;
-
 use clap::Args;
 
 use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome};
 use crate::formats::Formats;
-use crate::input::InputArgs;
+use crate::input::FileArgs;
 use crate::output::Output;
 use crate::progress::{Progress, plural};
 use crate::stores::GeneratorArgs;
@@ -16,11 +14,8 @@ use crate::stores::GeneratorArgs;
 pub struct Adopt {
     #[command(flatten)]
     pub generator: GeneratorArgs,
-    /// Files of numbers, one a line [default: standard input]
-    #[arg(value_name = "FILE")]
-    pub files: Vec<PathBuf>,
     #[command(flatten)]
-    pub input: InputArgs,
+    pub input: FileArgs,
     #[command(flatten)]
     pub format: FormatArgs,
 }
@@ -31,7 +26,7 @@ pub fn run(args: &Adopt, output: &mut Output) -> Outcome {
     if !format.needs_store() {
         return Err(Failure::Usage("this format uses no store, so it has nothing to adopt".into()));
     }
-    let (mut entries, mut progress) = (args.input.entries(&args.files, &formats), Progress::new());
+    let (mut entries, mut progress) = (args.input.entries(&formats), Progress::new());
     let start = || {
         args.generator
             .builder(format, false)?

@@ -1,7 +1,5 @@
 //! `audit`.
 
-use std::path::PathBuf;
-
 use clap::Args;
 use orderflake::ErrorKind;
 use orderflake::admin::{self, Finding};
@@ -10,7 +8,7 @@ use serde_json::json;
 use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome};
 use crate::formats::Formats;
-use crate::input::{InputArgs, Location};
+use crate::input::{FileArgs, Location};
 use crate::output::Output;
 use crate::progress::{Progress, plural};
 
@@ -19,11 +17,8 @@ pub struct Audit {
     /// Print one JSON object a line
     #[arg(long)]
     pub json: bool,
-    /// Files of numbers, one a line [default: standard input]
-    #[arg(value_name = "FILE")]
-    pub files: Vec<PathBuf>,
     #[command(flatten)]
-    pub input: InputArgs,
+    pub input: FileArgs,
     #[command(flatten)]
     pub format: FormatArgs,
 }
@@ -53,7 +48,7 @@ fn report(
 ) -> Outcome {
     let formats = Formats::load(&args.format)?;
     let mut audit = admin::Audit::new(formats.for_printing()?)?;
-    let mut entries = args.input.entries(&args.files, &formats);
+    let mut entries = args.input.entries(&formats);
     while let Some(entry) = entries.next()? {
         progress.count_line();
         let Err(error) = audit.add(&entry.text) else { continue };

@@ -37,8 +37,8 @@ impl Issuer {
 
     /// Spends `count` ids in a row, at most a [burst](Sequencer::burst), and returns the first.
     ///
-    /// The caller reads the clock first, which keeps it out of the window where threads collide. A thread
-    /// preempted after that reading could only be refused wrongly, so no refusal here is final.
+    /// The caller reads the clock first, which keeps it out of the window where threads collide. A
+    /// thread preempted after that reading could only be refused wrongly, so no refusal is final.
     #[inline(always)]
     pub fn issue_quickly(&self, count: u64, time: UnixMs) -> Option<Allocation> {
         let now = self.timing.layout.living_tick(time)?;

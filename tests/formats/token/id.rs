@@ -107,3 +107,37 @@ fn an_example_looks_like_a_number_of_today(
     let example = format(template).example();
     assert!(example.starts_with(start) && example.len() == length, "{example}");
 }
+
+/// A thread reuses what it worked out for the last tick. A new format has nothing to reuse.
+#[rstest]
+fn a_number_does_not_depend_on_the_one_printed_before_it(
+    #[values(
+        "{date:%y%m%d}{serial}{check}",
+        "{date:%Y}-{serial:base32}",
+        "{date:%y%m%d%H%M}{serial}",
+        "{date:%y%m%d}{worker}{serial}",
+        "{date:%d.%m.%Y}/{snowflake:5+}",
+        "{snowflake}-{sequence}",
+        "{serial}"
+    )]
+    template: &str,
+    #[values(false, true)] is_sequence_first: bool,
+) {
+    let layout = Layout::sized(100, 10_000).unwrap();
+    let layout = if is_sequence_first { layout.with_sequence_first() } else { layout };
+    let new = |zone| Format::builder(template).zone(zone).layout(layout).build().unwrap();
+    let zones = ["UTC", "+08:00"];
+    let (mut rng, midnight) = (fastrand::Rng::with_seed(1), at("2026-12-31T16:00:00Z"));
+    let calls = Vec::from_iter((0..200).map(|_| {
+        let time = midnight - ms(10 * rng.u64(..2));
+        (rng.usize(..2), layout.compose(time, rng.u32(..100), rng.u32(..100)).unwrap())
+    }));
+
+    let formats = zones.map(new);
+    let render = |format: &Format, id| format.render(id, &Fields::new()).unwrap();
+    let in_a_row = Vec::from_iter(calls.iter().map(|&(zone, id)| render(&formats[zone], id)));
+    for (number, (zone, id)) in in_a_row.iter().zip(calls) {
+        assert_eq!(*number, render(&new(zones[zone]), id));
+        assert_eq!(formats[zone].parse(number).unwrap().snowflake(), Some(id));
+    }
+}

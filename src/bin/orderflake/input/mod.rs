@@ -35,6 +35,21 @@ pub struct InputArgs {
     pub column: Option<Column>,
 }
 
+#[derive(Args)]
+pub struct FileArgs {
+    /// Files of numbers, one a line [default: standard input]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl FileArgs {
+    pub fn entries<'a>(&'a self, formats: &'a Formats) -> Entries<'a> {
+        self.input.entries(&self.files, formats)
+    }
+}
+
 /// A file as UTF-8. One that starts with the byte-order mark of UTF-16 is converted.
 pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     let file: Box<dyn Read> = if path.as_os_str() == STANDARD_INPUT {

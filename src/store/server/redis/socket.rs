@@ -100,3 +100,65 @@ impl Read for NotYet {
         Err(ErrorKind::WouldBlock.into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+    use std::thread;
+
+    use rstest::rstest;
+
+    use super::*;
+
+    /// Sends a command to a server that answers with `pieces`, pausing after each, and then closes.
+    async fn ask<'a>(
+        pieces: impl Iterator<Item = &'a [u8]> + Send + 'static,
+    ) -> RedisResult<Value> {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let command = redis::cmd("PING");
+        let mut request = command.get_packed_command();
+        thread::spawn(move || {
+            let (mut stream, _) = listener.accept()?;
+            stream.read_exact(&mut request)?;
+            for (piece, pause) in pieces.zip([READ_TIMEOUT / 5, READ_TIMEOUT * 2].iter().cycle()) {
+                stream.write_all(piece)?;
+                thread::sleep(*pause);
+            }
+            io::Result::Ok(())
+        });
+        let settings = RedisConnectionInfo::default().set_skip_set_lib_name();
+        let socket = Socket::open(("localhost", port), &settings, AsyncConnectionConfig::new());
+        socket.await?.send(&command).await
+    }
+
+    #[rstest]
+    #[case(b":1234\r\n")]
+    #[case(b"$-1\r\n")]
+    #[case(b"-ERR :1\r\n")]
+    #[case(b"*2\r\n:1\r\n$22\r\n:2\r\n and more after it\r\n")]
+    #[tokio::test]
+    async fn a_reply_reads_the_same_however_it_is_split(
+        #[case] reply: &'static [u8],
+        #[values(1, 3, 100)] size: usize,
+    ) {
+        let whole = redis::parse_redis_value(reply).unwrap();
+        assert_eq!(ask(reply.chunks(size)).await.unwrap(), whole);
+    }
+
+    /// An error with no code closes the connection.
+    #[rstest]
+    #[case(b":12")]
+    #[case(b">1\r\n+message\r\n:5\r\n")]
+    #[tokio::test]
+    async fn half_a_reply_or_a_push_is_no_answer(#[case] reply: &'static [u8]) {
+        let error = ask(reply.chunks(100)).await.unwrap_err();
+        assert!(error.is_io_error() && error.code().is_none(), "{error}");
+    }
+
+    #[tokio::test]
+    async fn a_deadline_ends_a_reply_that_never_does() {
+        let endless = [&b"+"[..]].into_iter().chain(std::iter::repeat(&b"a"[..]));
+        assert!(tokio::time::timeout(READ_TIMEOUT * 10, ask(endless)).await.is_err());
+    }
+}
