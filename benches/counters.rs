@@ -108,11 +108,11 @@ impl Target {
         if let Ok(client) = redis::Client::open(&*self.url) {
             let (mut connection, name) = (client.get_connection().unwrap(), self.name.clone());
             if self.side == Side::Script {
-                redis::Script::new(scripts::ADD.source).load(&mut connection).unwrap();
+                let digest = redis::Script::new(scripts::ADD).load(&mut connection).unwrap();
                 return Box::new(move || {
                     let version = format!("{:032x}", fastrand::u128(..));
                     let mut add = redis::cmd("EVALSHA");
-                    add.arg((scripts::ADD.digest(), 1, "script", &name, version, 1, 0, u32::MAX));
+                    add.arg((&digest, 1, "script", &name, version, 1, 0, u32::MAX));
                     add.query::<u64>(&mut connection).unwrap() + 1
                 });
             }

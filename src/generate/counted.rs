@@ -77,7 +77,7 @@ impl CountSource {
         }
         let deadline = Deadline::new(wait);
         if !wait.is_zero()
-            && let Some(count) = self.counter.draw_alone(&id, wait)?
+            && let Some(count) = self.counter.draw_alone(&id, deadline)?
             && self.print_count(&id, count, draft, time)?
         {
             return Ok(());

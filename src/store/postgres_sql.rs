@@ -122,7 +122,7 @@ impl Table {
         let or_update = "ON CONFLICT (namespace, name) DO UPDATE SET version = $3";
         let (amount, floor, limit) = ("$4::bigint", "$5::bigint", "$6::bigint");
         let end = format!("greatest(substr(r.value, 9)::bigint, {floor}) + {amount}");
-        // `CASE` keeps the cast from seeing a value that is not a count of 18 digits.
+        // `CASE` keeps the cast from seeing anything but a count of at most 18 digits.
         let raise = format!(
             "value = 'v1 last=' || ({end})
             WHERE CASE WHEN r.value ~ '^v1 last=[0-9]+$' AND octet_length(r.value) <= 26

@@ -71,7 +71,7 @@ fn records_of_version_1_carry_on_with_no_config_command_and_no_script_cache() {
 #[case("+evalsha", 1)]
 #[case("-evalsha", 5)]
 #[ignore = "needs a server"]
-fn a_script_is_sent_once_if_the_server_allows_it(#[case] rule: &str, #[case] times: u8) {
+fn the_add_script_is_sent_once_if_the_server_allows_it(#[case] rule: &str, #[case] times: u8) {
     let server = Server::durable_redis();
     server.ask(&format!("ACL SETUSER till on >{PASSWORD} ~orderflake:* +@all {rule}"));
     let url = format!("{}/3?protocol=3", server.url.replace("//:", "//till:"));

@@ -22,9 +22,10 @@ use arrayvec::ArrayString;
 pub(crate) use self::pending::Drawn;
 use self::pending::Pending;
 use self::queue::{Refusal, Request};
-use self::scheduler::{Count, Scheduler};
+use self::scheduler::{Alone, Count, Scheduler};
 use self::state::CountState;
 use self::table::{MAX_COUNTS, Table};
+use self::write::Write;
 use super::background::{SHUTDOWN_TIMEOUT, log_failed_close, shutdown_timed_out};
 use super::deadline::Deadline;
 use super::health::Health;
@@ -75,9 +76,21 @@ impl Counter {
         Ok(lock(&self.table).get(&id.name).and_then(|count| count.lock().state.take_spare()))
     }
 
-    /// A count that this thread fetches itself, blocking for up to `wait`, if it is the only caller.
-    pub fn draw_alone(&self, id: &CountId, wait: Duration) -> Result<Option<u64>> {
-        self.scheduler.draw_alone(&self.count(id)?, wait).map_err(with_retry)
+    /// A count that this thread fetches itself, blocking until the deadline at most. `None` means
+    /// that the caller must [`draw`](Self::draw).
+    pub fn draw_alone(&self, id: &CountId, deadline: Deadline) -> Result<Option<u64>> {
+        let count = self.count(id)?;
+        let (write, rest) = match self.scheduler.draw_alone(&count, deadline.max_wait) {
+            Alone::Done(drawn) => return drawn.map_err(with_retry),
+            Alone::Unfinished(write, rest) => (write, rest),
+        };
+        // The caller joins the queue first, so that it learns of the write's failure too.
+        let pending = Pending::submit(&self.scheduler, count.clone(), Request::Draw(1), deadline);
+        self.scheduler.finish_later(count, Write { through: pending.ticket, ..write }, rest);
+        let Some(drawn) = block_on(self.answer(pending, deadline))? else { return Ok(None) };
+        let first = drawn.iter().next();
+        drawn.spend();
+        Ok(first)
     }
 
     /// `None` if the counts do not fit. With no time left, it has them fetched for the next call.
@@ -158,7 +171,16 @@ impl Counter {
         request: Request,
         deadline: Deadline,
     ) -> Result<Option<Drawn<'_>>> {
-        match Pending::submit(&self.scheduler, self.count(id)?, request, deadline).await {
+        self.answer(Pending::submit(&self.scheduler, self.count(id)?, request, deadline), deadline)
+            .await
+    }
+
+    async fn answer<'a>(
+        &self,
+        pending: Pending<'a>,
+        deadline: Deadline,
+    ) -> Result<Option<Drawn<'a>>> {
+        match pending.await {
             Ok(drawn) => Ok(Some(drawn)),
             Err(Refusal::Full) => Ok(None),
             Err(Refusal::TimedOut) => Err(with_retry(self.timed_out(deadline.max_wait))),

@@ -68,6 +68,17 @@ impl Count {
     }
 }
 
+/// How a lone caller's own write went.
+pub(super) enum Alone {
+    /// With no count, the caller must queue for one.
+    Done(Result<Option<u64>>),
+    /// It must go to [`Scheduler::finish_later`].
+    Unfinished(Write, Rest),
+}
+
+/// Waits for the answer to a write that has been sent.
+type Rest = Box<dyn FnOnce() -> Result<Outcome> + Send>;
+
 pub(super) struct Scheduler {
     pub store: Arc<dyn Store>,
     pub last_error: LastError,
@@ -126,13 +137,10 @@ impl Scheduler {
     }
 
     /// Reserves a count from the caller's own thread, blocking for up to `wait`. That saves two
-    /// thread switches. `None` leaves the caller to queue: another write is under way, the store
-    /// cannot bound its call, or it has not answered yet.
-    pub fn draw_alone(self: &Arc<Self>, count: &Arc<Count>, wait: Duration) -> Result<Option<u64>> {
-        if self.last_error.is_set() {
-            return Ok(None);
-        }
-        let Some(write) = count.start_alone() else { return Ok(None) };
+    /// thread switches. It sends nothing unless the count is idle and the store can bound its call.
+    pub fn draw_alone(self: &Arc<Self>, count: &Arc<Count>, wait: Duration) -> Alone {
+        let write = if self.last_error.is_set() { None } else { count.start_alone() };
+        let Some(write) = write else { return Alone::Done(Ok(None)) };
         let progress = catch_store_panic(|| Ok(write.start(&*self.store, &count.key, wait)));
         let drawn = match progress.unwrap_or_else(|panicked| Some(Progress::Done(Err(panicked)))) {
             None => {
@@ -144,18 +152,19 @@ impl Scheduler {
                 let drawn = self.update(count, |state| state.finish_alone(write, result));
                 failure.filter(|_| drawn.is_none()).map_or(Ok(drawn), Err)
             }
-            Some(Progress::Unfinished(rest)) => {
-                // Not left to a runner: they may all be waiting for this write's connection.
-                let (scheduler, count) = (self.clone(), count.clone());
-                self.pool().submit(Duration::ZERO, move || {
-                    scheduler.finish(&count, write, catch_store_panic(rest));
-                    scheduler.pass_to_runners(&count);
-                });
-                return Ok(None);
-            }
+            Some(Progress::Unfinished(rest)) => return Alone::Unfinished(write, rest),
         };
         self.pass_to_runners(count);
-        drawn
+        Alone::Done(drawn)
+    }
+
+    /// Not left to a runner: they may all be waiting for this write's connection.
+    pub fn finish_later(self: &Arc<Self>, count: Arc<Count>, write: Write, rest: Rest) {
+        let scheduler = self.clone();
+        self.pool().submit(Duration::ZERO, move || {
+            scheduler.finish(&count, write, catch_store_panic(rest));
+            scheduler.pass_to_runners(&count);
+        });
     }
 
     fn pass_to_runners(self: &Arc<Self>, count: &Arc<Count>) {

@@ -9,7 +9,8 @@ use crate::store::{Increment, Key, Progress, Store, Version};
 
 pub(crate) struct Write {
     pub action: Action,
-    /// The last of the requests that this write is for. A prefetch has none.
+    /// The last of the requests that this write is for. A prefetch has none, and nor has
+    /// a lone caller that is still outside the queue.
     pub through: Option<Ticket>,
 }
 

@@ -3,5 +3,6 @@
 
 mod counts;
 mod interleavings;
+mod lone_caller;
 mod network;
 mod simulation;

@@ -10,7 +10,7 @@ use redis::{
     ToRedisArgs, Value,
 };
 
-use super::scripts::Script;
+use super::scripts::ADD;
 use super::socket::Socket;
 use super::url::Topology;
 
@@ -21,8 +21,8 @@ pub(super) struct Connection {
     link: Link,
     /// The last command was answered, and not with a redirection.
     pub is_reusable: bool,
-    /// Until the server denies `EVALSHA`.
-    may_send_digests: bool,
+    /// The name of [`ADD`] in the server's script cache, until the server denies `EVALSHA`.
+    add_digest: Option<String>,
 }
 
 enum Link {
@@ -57,7 +57,8 @@ impl Connection {
             }
             Topology::Cluster(client) => Link::Cluster(client.get_async_connection().await?),
         };
-        Ok(Self { link, is_reusable: true, may_send_digests: true })
+        let add_digest = Some(redis::Script::new(ADD).get_hash().into());
+        Ok(Self { link, is_reusable: true, add_digest })
     }
 
     pub fn is_cluster(&self) -> bool {
@@ -69,27 +70,31 @@ impl Connection {
         self.send(command, || RoutingInfo::SingleNode(route())).await
     }
 
-    /// Runs a script on `hash`. It is sent whole only if the server has refused to run it by digest.
     pub async fn eval<T: FromRedisValue>(
         &mut self,
-        script: &Script,
+        script: &str,
         hash: &str,
         arguments: impl ToRedisArgs,
     ) -> RedisResult<T> {
-        let command = |name: &str, script: &str| {
-            let mut command = Cmd::with_capacity(9, 256);
-            command.arg((name, script, "1", hash, &arguments));
-            command
-        };
-        if self.may_send_digests {
-            match unless_denied(self.query(hash, &command("EVALSHA", script.digest())).await) {
+        self.query(hash, &script_command("EVAL", script, hash, arguments)).await
+    }
+
+    /// Runs [`ADD`]. It is sent whole only if the server has refused to run it from its cache.
+    pub async fn add(
+        &mut self,
+        hash: &str,
+        arguments: impl ToRedisArgs,
+    ) -> RedisResult<Option<u64>> {
+        if let Some(digest) = &self.add_digest {
+            let command = script_command("EVALSHA", digest, hash, &arguments);
+            match unless_denied(self.query(hash, &command).await) {
                 Ok(Some(answer)) => return Ok(answer),
-                Ok(None) => self.may_send_digests = false,
+                Ok(None) => self.add_digest = None,
                 Err(error) if error.code() == Some("NOSCRIPT") => {}
                 Err(error) => return Err(error),
             }
         }
-        self.query(hash, &command("EVAL", script.source)).await
+        self.eval(ADD, hash, arguments).await
     }
 
     pub async fn query_at<T: FromRedisValue>(
@@ -154,6 +159,12 @@ impl Connection {
             answer.as_ref().err().is_none_or(|e| e.code().is_some() && !is_redirection(e));
         Ok(T::from_redis_value(answer?)?)
     }
+}
+
+fn script_command(name: &str, script: &str, hash: &str, arguments: impl ToRedisArgs) -> Cmd {
+    let mut command = Cmd::with_capacity(9, 256);
+    command.arg((name, script, "1", hash, arguments));
+    command
 }
 
 /// Before Redis 7, a script's error is an `ERR` that quotes the code.

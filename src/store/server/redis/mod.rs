@@ -108,7 +108,7 @@ impl RedisStore {
         Ok(Self { pool: Arc::new(pool), timeout: DEFAULT_TIMEOUT, volatile_counts })
     }
 
-    /// The longest that one call may take, connecting included. The default is 3 s.
+    /// The longest that one call may take, connecting included, to within 50 ms. The default is 3 s.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
@@ -154,7 +154,7 @@ async fn send_add(
 ) -> RedisResult<Option<u64>> {
     let (hash, limit) = (hash_of(key), limit.min(scripts::LARGEST_EXACT));
     let arguments = (key.name(), version.to_string(), amount, floor, limit);
-    match connection.eval(&scripts::ADD, &hash, arguments).await {
+    match connection.add(&hash, arguments).await {
         Err(error) if is_redirection(&error) => Ok(None),
         answer => answer,
     }
@@ -169,9 +169,7 @@ impl Store for RedisStore {
                 && let Some(mark) =
                     failover_mark(&connection.info(&hash).await?, connection.is_cluster())
             {
-                return connection
-                    .eval(&scripts::READ_HOLD, &hash, (fresh.to_string(), mark))
-                    .await;
+                return connection.eval(scripts::READ_HOLD, &hash, (fresh.to_string(), mark)).await;
             }
             connection.query(&hash, redis::cmd("HGET").arg((&hash, key.name()))).await
         })?;
@@ -182,7 +180,7 @@ impl Store for RedisStore {
         let expected = expected.map(|version| version.to_string()).unwrap_or_default();
         let (hash, field) = (hash_of(key), format!("{} {}", new.version(), new.value()));
         let arguments = (key.name(), expected, field);
-        self.call(Resend::Allowed, async |c| c.eval(&scripts::SWAP, &hash, &arguments).await)
+        self.call(Resend::Allowed, async |c| c.eval(scripts::SWAP, &hash, &arguments).await)
     }
 
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
@@ -193,6 +191,7 @@ impl Store for RedisStore {
     }
 
     fn start_add(&self, key: &Key, &by: &Increment, wait: Duration) -> Option<Progress<u64>> {
+        let wait = wait.checked_sub(socket::LONGEST_OVERRUN)?;
         let progress = self.pool.start(self.timeout, wait, |mut connection| {
             let key = key.clone();
             async move {

@@ -1,39 +1,18 @@
 //! The Lua scripts. `KEYS[1]` is the namespace's hash, whose fields hold `VERSION VALUE`.
 
-use std::sync::OnceLock;
-
-pub(super) struct Script {
-    pub source: &'static str,
-    digest: OnceLock<String>,
-}
-
-impl Script {
-    const fn new(source: &'static str) -> Self {
-        Self { source, digest: OnceLock::new() }
-    }
-
-    /// Its name in the server's script cache.
-    pub fn digest(&self) -> &str {
-        self.digest.get_or_init(|| redis::Script::new(self.source).get_hash().into())
-    }
-}
-
 /// Takes the name, the expected version or nothing, and the new field. Returns whether it wrote.
-pub(super) static SWAP: Script = Script::new(
-    "
+pub(super) const SWAP: &str = "
     local held = redis.call('HGET', KEYS[1], ARGV[1])
     if (held and string.sub(held, 1, 32) or '') ~= ARGV[2] then return 0 end
     redis.call('HSET', KEYS[1], ARGV[1], ARGV[3])
-    return 1",
-);
+    return 1";
 
 /// Lua's numbers are doubles, which are exact up to here.
 pub(super) const LARGEST_EXACT: u64 = (1 << 53) - 1;
 
 /// Takes the name, version, amount, floor, and a limit of at most [`LARGEST_EXACT`]. Returns the
 /// last count, or nil if it wrote nothing.
-pub(super) static ADD: Script = Script::new(
-    "
+pub(super) const ADD: &str = "
 local last, held = ARGV[4] + 0, redis.call('HGET', KEYS[1], ARGV[1])
 if held then
   local version, count = held:match('^([0-9a-f]+) v1 last=(%d+)$')
@@ -43,8 +22,7 @@ end
 local sum = last + ARGV[3]
 if sum > ARGV[5] + 0 then return end
 redis.call('HSET', KEYS[1], ARGV[1], ('%s v1 last=%.0f'):format(ARGV[2], sum))
-return last",
-);
+return last";
 
 /// The record in which generators note a quarantine, and the incarnation that it was for.
 pub(super) const HOLD_RECORD: &str = "hold";
@@ -53,8 +31,7 @@ pub(super) const HOLD_RECORD: &str = "hold";
 ///
 /// If the mark is new, it first removes the incarnation from that record. The next generator to
 /// read it, of any release, then starts one quarantine and writes the incarnation back.
-pub(super) static READ_HOLD: Script = Script::new(
-    "
+pub(super) const READ_HOLD: &str = "
 local hold, seen = redis.call('HGET', KEYS[1], 'hold'), redis.call('HGET', KEYS[1], 'failover')
 if seen and seen:sub(34) == ARGV[2] then return hold end
 local value = hold and hold:match('^%x+( v1 until=%d+)')
@@ -63,5 +40,4 @@ if value then
   redis.call('HSET', KEYS[1], 'hold', hold)
 end
 redis.call('HSET', KEYS[1], 'failover', ARGV[1] .. ' ' .. ARGV[2])
-return hold",
-);
+return hold";

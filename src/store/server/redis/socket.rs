@@ -14,6 +14,9 @@ use tokio::task::{JoinSet, yield_now};
 /// How long a read blocks before the caller's deadline is checked again.
 const READ_TIMEOUT: Duration = Duration::from_millis(10);
 
+/// How late a deadline can be noticed: after two reads, each rounded up to the kernel's tick.
+pub(super) const LONGEST_OVERRUN: Duration = Duration::from_millis(50);
+
 pub(super) struct Socket(TcpStream);
 
 impl Socket {
