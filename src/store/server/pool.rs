@@ -10,8 +10,7 @@ use tokio::runtime::Handle;
 use super::session::{Deadline, Session};
 use crate::error::{Error, Result};
 use crate::store::Progress;
-use crate::store::contract::{Key, Store};
-use crate::store::increment::Increment;
+use crate::store::contract::Key;
 use crate::threads::{lock, off_thread};
 
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -109,11 +108,14 @@ impl<S: Server> Pool<S> {
 
     /// Sends a request once from this thread, and waits up to `wait` for the answer. `None` if it
     /// sent nothing, because this thread is in a runtime or has no connection at hand.
+    ///
+    /// `begin` is the part of the request that needs no runtime. `finish` follows unless it answers.
     pub fn start<T, F>(
         self: &Arc<Self>,
         timeout: Duration,
         wait: Duration,
-        request: impl FnOnce(S::Connection) -> F,
+        begin: impl FnOnce(&mut S::Connection) -> Option<T>,
+        finish: impl FnOnce(S::Connection) -> F,
     ) -> Option<Progress<T>>
     where
         F: Future<Output = (S::Connection, Result<T>)> + Send + 'static,
@@ -121,9 +123,12 @@ impl<S: Server> Pool<S> {
         Handle::try_current().err().filter(|error| error.is_missing_context())?;
         let deadline = Deadline::after(timeout);
         let mut slot = self.acquire_if_alone()?;
+        if let Some(answer) = slot.session.as_mut()?.run_without_runtime(begin) {
+            return Some(Progress::Done(Ok(answer)));
+        }
         let mut session = slot.session.take()?;
-        let mut request = session.lend(request)?;
-        if let Some(answer) = session.resume(Deadline::after(wait.min(timeout)), request.as_mut()) {
+        let mut request = session.lend(finish)?;
+        if let Some(answer) = session.resume(deadline.at_most(wait), request.as_mut()) {
             slot.keep_if_reusable(session);
             return Some(Progress::Done(answer.map_err(Self::explain)));
         }
@@ -250,27 +255,6 @@ impl<S: Server> Pool<S> {
     }
 }
 
-impl Progress<Option<u64>> {
-    /// Leaves an add that wrote nothing to the swap loop, which may block.
-    pub(super) fn or_by_swapping(
-        self,
-        store: &(impl Store + Clone),
-        key: &Key,
-        increment: Increment,
-    ) -> Progress<u64> {
-        let rest = match self {
-            Self::Done(answer) => match answer.transpose() {
-                Some(last) => return Progress::Done(last),
-                None => Box::new(|| Ok(None)),
-            },
-            Self::Unfinished(rest) => rest,
-        };
-        let (store, key) = (store.clone(), key.clone());
-        let swap = move || increment.by_swapping(&store, &key);
-        Progress::Unfinished(Box::new(|| rest()?.map_or_else(swap, Ok)))
-    }
-}
-
 impl<S: Server> Slot<S> {
     /// Returns whether it kept the session. If not, the connection is closed.
     fn keep_if_reusable(&mut self, session: Session<S::Connection>) -> bool {
@@ -283,10 +267,10 @@ impl<S: Server> Drop for Slot<S> {
     fn drop(&mut self) {
         let mut state = lock(&self.pool.state);
         state.busy -= 1;
-        state.idle.extend(self.session.take());
         while state.idle.front().is_some_and(|oldest| oldest.idle_time() > CLOSE_AFTER) {
             state.idle.pop_front();
         }
+        state.idle.extend(self.session.take());
         // Notifying is a system call even with nobody waiting.
         if state.waiting > 0 {
             self.pool.slot_freed.notify_one();

@@ -23,6 +23,10 @@ impl Deadline {
         Self { started: Instant::now(), timeout }
     }
 
+    pub fn at_most(self, timeout: Duration) -> Self {
+        Self { timeout: self.timeout.min(timeout), ..self }
+    }
+
     pub fn left(&self) -> Duration {
         self.timeout.saturating_sub(self.started.elapsed())
     }
@@ -74,6 +78,15 @@ impl<C> Session<C> {
             return Err(ErrorKind::Store.error("the connection is closed"));
         };
         let answer = runtime.block_on(deadline.limit(request(connection)));
+        self.last_used = Instant::now();
+        answer
+    }
+
+    pub fn run_without_runtime<T>(
+        &mut self,
+        request: impl FnOnce(&mut C) -> Option<T>,
+    ) -> Option<T> {
+        let answer = request(self.connection.as_mut()?);
         self.last_used = Instant::now();
         answer
     }

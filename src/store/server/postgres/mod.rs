@@ -217,14 +217,14 @@ impl Store for PostgresStore {
     }
 
     fn start_add(&self, key: &Key, &by: &Increment, wait: Duration) -> Option<Progress<u64>> {
-        let progress = self.pool.start(self.timeout, wait, |mut connection| {
+        let send = |mut connection| {
             let (store, key) = (self.clone(), key.clone());
             async move {
                 let last = store.send_add(&mut connection, &key, &by).await;
                 (connection, last)
             }
-        })?;
-        Some(progress.or_by_swapping(self, key, by))
+        };
+        Some(by.or_by_swapping(self.pool.start(self.timeout, wait, |_| None, send)?, self, key))
     }
 
     fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {

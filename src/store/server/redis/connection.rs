@@ -79,15 +79,33 @@ impl Connection {
         self.query(hash, &script_command("EVAL", script, hash, arguments)).await
     }
 
-    /// Runs [`ADD`]. It is sent whole only if the server has refused to run it from its cache.
-    pub async fn add(
+    /// On a plain socket, sends [`ADD`] and takes its answer if that is a prompt count. It needs no
+    /// runtime. If it returns `None`, [`finish_add`](Self::finish_add) must follow.
+    pub fn begin_add(&mut self, hash: &str, arguments: impl ToRedisArgs) -> Option<u64> {
+        let (Link::Socket(socket), Some(digest)) = (&mut self.link, &self.add_digest) else {
+            return None;
+        };
+        // A write that fails leaves nothing to read, which `finish_add` reports.
+        let sent = socket.send(&script_command("EVALSHA", digest, hash, arguments));
+        let last = sent.ok().and_then(|()| socket.receive_count());
+        self.is_reusable = last.is_some();
+        last
+    }
+
+    /// The script is sent whole only if the server has refused to run it from its cache.
+    pub async fn finish_add(
         &mut self,
         hash: &str,
         arguments: impl ToRedisArgs,
     ) -> RedisResult<Option<u64>> {
         if let Some(digest) = &self.add_digest {
-            let command = script_command("EVALSHA", digest, hash, &arguments);
-            match unless_denied(self.query(hash, &command).await) {
+            let answer = if let Link::Socket(socket) = &mut self.link {
+                let reply = socket.receive().await;
+                self.accept(reply)
+            } else {
+                self.query(hash, &script_command("EVALSHA", digest, hash, &arguments)).await
+            };
+            match unless_denied(answer) {
                 Ok(Some(answer)) => return Ok(answer),
                 Ok(None) => self.add_digest = None,
                 Err(error) if error.code() == Some("NOSCRIPT") => {}
@@ -149,12 +167,19 @@ impl Connection {
         routing: impl FnOnce() -> RoutingInfo,
     ) -> RedisResult<T> {
         self.is_reusable = false;
-        let answer = match &mut self.link {
-            Link::Socket(socket) => socket.send(command).await,
+        let reply = match &mut self.link {
+            Link::Socket(socket) => {
+                socket.send(command)?;
+                socket.receive().await
+            }
             Link::Primary(link) => link.send_packed_command(command).await,
             Link::Cluster(link) => link.route_command(command.clone(), routing()).await,
         };
-        let answer = answer.and_then(Value::extract_error);
+        self.accept(reply)
+    }
+
+    fn accept<T: FromRedisValue>(&mut self, reply: RedisResult<Value>) -> RedisResult<T> {
+        let answer = reply.and_then(Value::extract_error);
         self.is_reusable =
             answer.as_ref().err().is_none_or(|e| e.code().is_some() && !is_redirection(e));
         Ok(T::from_redis_value(answer?)?)

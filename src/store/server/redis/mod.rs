@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use redis::{RedisError, RedisResult};
+use redis::{RedisError, RedisResult, ToRedisArgs};
 use rustls::crypto::CryptoProvider;
 
 use self::connection::{Connection, is_redirection, unless_denied};
@@ -108,7 +108,7 @@ impl RedisStore {
         Ok(Self { pool: Arc::new(pool), timeout: DEFAULT_TIMEOUT, volatile_counts })
     }
 
-    /// The longest that one call may take, connecting included, to within 50 ms. The default is 3 s.
+    /// The longest that one call may take, connecting included, to within 60 ms. The default is 3 s.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
@@ -147,14 +147,21 @@ fn record_of(field: &str) -> Result<Record> {
     Ok(Record::new(version.parse()?, value))
 }
 
-async fn send_add(
+fn add_arguments(key: &Key, increment: &Increment) -> impl ToRedisArgs {
+    let &Increment { amount, floor, limit, version } = increment;
+    (key.name(), version.to_string(), amount, floor, limit.min(scripts::LARGEST_EXACT))
+}
+
+fn begin_add(connection: &mut Connection, key: &Key, by: &Increment) -> Option<u64> {
+    connection.begin_add(&hash_of(key), add_arguments(key, by))
+}
+
+async fn finish_add(
     connection: &mut Connection,
     key: &Key,
-    &Increment { amount, floor, limit, version }: &Increment,
+    by: &Increment,
 ) -> RedisResult<Option<u64>> {
-    let (hash, limit) = (hash_of(key), limit.min(scripts::LARGEST_EXACT));
-    let arguments = (key.name(), version.to_string(), amount, floor, limit);
-    match connection.add(&hash, arguments).await {
+    match connection.finish_add(&hash_of(key), add_arguments(key, by)).await {
         Err(error) if is_redirection(&error) => Ok(None),
         answer => answer,
     }
@@ -184,7 +191,12 @@ impl Store for RedisStore {
     }
 
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
-        let last = self.call(Resend::Never(key), async |c| send_add(c, key, increment).await)?;
+        let last = self.call(Resend::Never(key), async |connection| {
+            match begin_add(connection, key, increment) {
+                None => finish_add(connection, key, increment).await,
+                last => Ok(last),
+            }
+        })?;
         // Nothing was written. The count is full, too large for Lua, already reserved or on
         // another server, or else the record is not a count.
         last.map_or_else(|| increment.by_swapping(self, key), Ok)
@@ -192,14 +204,15 @@ impl Store for RedisStore {
 
     fn start_add(&self, key: &Key, &by: &Increment, wait: Duration) -> Option<Progress<u64>> {
         let wait = wait.checked_sub(socket::LONGEST_OVERRUN)?;
-        let progress = self.pool.start(self.timeout, wait, |mut connection| {
+        let begin = |connection: &mut _| begin_add(connection, key, &by).map(Some);
+        let finish = |mut connection| {
             let key = key.clone();
             async move {
-                let last = send_add(&mut connection, &key, &by).await;
+                let last = finish_add(&mut connection, &key, &by).await;
                 (connection, last.map_err(store_error))
             }
-        })?;
-        Some(progress.or_by_swapping(self, key, by))
+        };
+        Some(by.or_by_swapping(self.pool.start(self.timeout, wait, begin, finish)?, self, key))
     }
 
     fn incarnation(&self) -> Result<Option<String>> {

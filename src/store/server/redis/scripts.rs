@@ -12,16 +12,20 @@ pub(super) const LARGEST_EXACT: u64 = (1 << 53) - 1;
 
 /// Takes the name, version, amount, floor, and a limit of at most [`LARGEST_EXACT`]. Returns the
 /// last count, or nil if it wrote nothing.
+///
+/// `%d` is faster than `%.0f`, but on some servers it holds only 32 bits.
 pub(super) const ADD: &str = "
-local last, held = ARGV[4] + 0, redis.call('HGET', KEYS[1], ARGV[1])
+local call, hash, name, fresh = redis.call, KEYS[1], ARGV[1], ARGV[2]
+local last, held = ARGV[4] + 0, call('HGET', hash, name)
 if held then
   local version, count = held:match('^([0-9a-f]+) v1 last=(%d+)$')
-  if not count or #version ~= 32 or version == ARGV[2] then return end
-  last = math.max(last, count)
+  if not count or #version ~= 32 or version == fresh then return end
+  count = count + 0
+  if count > last then last = count end
 end
 local sum = last + ARGV[3]
 if sum > ARGV[5] + 0 then return end
-redis.call('HSET', KEYS[1], ARGV[1], ('%s v1 last=%.0f'):format(ARGV[2], sum))
+call('HSET', hash, name, fresh .. (sum < 2^31 and ' v1 last=%d' or ' v1 last=%.0f'):format(sum))
 return last";
 
 /// The record in which generators note a quarantine, and the incarnation that it was for.

@@ -3,7 +3,7 @@
 //! The client's own connection passes each command through two channels, a task and the poller.
 //! When many processes share a machine, that costs more than the server's work on a count.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
@@ -14,10 +14,10 @@ use tokio::task::{JoinSet, yield_now};
 /// How long a read blocks before the caller's deadline is checked again.
 const READ_TIMEOUT: Duration = Duration::from_millis(10);
 
-/// How late a deadline can be noticed: after two reads, each rounded up to the kernel's tick.
-pub(super) const LONGEST_OVERRUN: Duration = Duration::from_millis(50);
+/// How late a deadline can be noticed: after three reads, each rounded up to the kernel's tick.
+pub(super) const LONGEST_OVERRUN: Duration = Duration::from_millis(60);
 
-pub(super) struct Socket(TcpStream);
+pub(super) struct Socket(BufReader<TcpStream>);
 
 impl Socket {
     pub async fn open(
@@ -33,25 +33,34 @@ impl Socket {
         stream.set_read_timeout(Some(READ_TIMEOUT))?;
         // One small command is in flight at a time, so the kernel's buffer always has room.
         stream.set_write_timeout(Some(READ_TIMEOUT))?;
-        Ok(Self(stream))
+        Ok(Self(BufReader::new(stream)))
+    }
+
+    pub fn send(&mut self, command: &Cmd) -> io::Result<()> {
+        self.0.get_mut().write_all(&command.get_packed_command())
+    }
+
+    /// The reply, if one read brings a whole count. Any other is left for [`receive`](Self::receive).
+    pub fn receive_count(&mut self) -> Option<u64> {
+        let reply = self.0.fill_buf().ok()?;
+        let digits = reply.strip_prefix(b":")?.strip_suffix(b"\r\n")?;
+        let count = str::from_utf8(digits).ok()?.parse().ok()?;
+        self.0.consume(self.0.buffer().len());
+        Some(count)
     }
 
     /// This blocks its thread, so it is only for a runtime that serves no other connection.
-    pub async fn send(&mut self, command: &Cmd) -> RedisResult<Value> {
-        self.0.write_all(&command.get_packed_command())?;
-        let mut start = [0; 32];
-        let length = self.read(&mut start).await?;
-        match integer(&start[..length]) {
-            Some(integer) => Ok(Value::Int(integer)),
-            None => self.read_reply(&start[..length]).await,
-        }
-    }
-
-    async fn read_reply(&mut self, start: &[u8]) -> RedisResult<Value> {
-        let (mut parser, mut buffer) = (Parser::new(), vec![0; 16 * 1024]);
-        let mut received = start;
+    pub async fn receive(&mut self) -> RedisResult<Value> {
+        let mut parser = Parser::new();
         loop {
-            match parser.parse_value(received.chain(NotYet)) {
+            let received = match self.0.fill_buf() {
+                Ok([]) => return Err(io::Error::from(ErrorKind::UnexpectedEof).into()),
+                Err(e) if matches!(e.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => &[],
+                received => received?,
+            };
+            let reply = parser.parse_value(received.chain(NotYet));
+            self.0.consume(self.0.buffer().len());
+            match reply {
                 // Nothing here subscribes. Failing closes the connection, whose next reply would
                 // otherwise be taken for the next command's.
                 Ok(Value::Push { .. }) => return Err(io::Error::other("unexpected push").into()),
@@ -59,26 +68,8 @@ impl Socket {
                 Err(error) if error.is_timeout() => yield_now().await,
                 reply => return reply,
             }
-            let length = self.read(&mut buffer).await?;
-            received = &buffer[..length];
         }
     }
-
-    async fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            match self.0.read(buffer) {
-                Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
-                Err(e) if matches!(e.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
-                result => return result,
-            }
-            yield_now().await;
-        }
-    }
-}
-
-/// The value, if `reply` is one whole integer, as for a count. The parser takes far longer.
-fn integer(reply: &[u8]) -> Option<i64> {
-    str::from_utf8(reply.strip_prefix(b":")?.strip_suffix(b"\r\n")?).ok()?.parse().ok()
 }
 
 /// Tries all the host's addresses at once, so that one that never answers does not hide the rest.
@@ -132,11 +123,17 @@ mod tests {
         });
         let settings = RedisConnectionInfo::default().set_skip_set_lib_name();
         let socket = Socket::open(("localhost", port), &settings, AsyncConnectionConfig::new());
-        socket.await?.send(&command).await
+        let mut socket = socket.await?;
+        socket.send(&command)?;
+        match socket.receive_count() {
+            Some(count) => Ok(Value::Int(count.try_into().unwrap())),
+            None => socket.receive().await,
+        }
     }
 
     #[rstest]
     #[case(b":1234\r\n")]
+    #[case(b":-1\r\n")]
     #[case(b"$-1\r\n")]
     #[case(b"-ERR :1\r\n")]
     #[case(b"*2\r\n:1\r\n$22\r\n:2\r\n and more after it\r\n")]
