@@ -112,7 +112,8 @@ impl Target {
                 return Box::new(move || {
                     let version = format!("{:032x}", fastrand::u128(..));
                     let mut add = redis::cmd("EVALSHA");
-                    add.arg((&digest, 1, "script", &name, version, 1, 0, u32::MAX));
+                    let numbers = scripts::doubles(1, 0, u32::MAX.into());
+                    add.arg((&digest, 1, "script", &name, version, numbers.as_flattened()));
                     add.query::<u64>(&mut connection).unwrap() + 1
                 });
             }
