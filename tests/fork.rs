@@ -4,6 +4,9 @@
 
 #[path = "support/basics.rs"]
 mod basics;
+#[cfg(feature = "redis")]
+#[path = "support/servers.rs"]
+mod servers;
 
 use fork::Fork;
 use orderflake::{ErrorKind, Fields, FileStore, Layout, OrderGenerator, SnowflakeGenerator};
@@ -41,4 +44,31 @@ fn a_forked_child_gets_an_error_and_its_exit_releases_nothing() {
     assert!(ids.generate().unwrap() > first);
     refused(pinned(), ErrorKind::NoWorker, "worker 7");
     assert_eq!(counter().build().unwrap().generate(&Fields::new()).unwrap(), "101");
+}
+
+/// On a shared connection, each process could be given the other's count.
+#[cfg(feature = "redis")]
+#[test]
+#[ignore = "needs redis-server"]
+fn a_forked_child_opens_its_own_connection_and_leaves_its_parents_open() {
+    let server = servers::Server::durable_redis();
+    let store = orderflake::RedisStore::open(&server.url).unwrap();
+    let counter = || OrderGenerator::builder(format("{counter:3}")).store(store.clone()).build();
+    let connections = || -> u32 {
+        let stats = server.ask("INFO stats");
+        let total = stats.lines().find_map(|line| line.strip_prefix("total_connections_received:"));
+        total.unwrap().parse().unwrap()
+    };
+    let counts = counter().unwrap();
+    assert_eq!(counts.generate(&Fields::new()).unwrap(), "001");
+    let before = connections();
+
+    let Fork::Parent(child) = fork::fork().unwrap() else {
+        let number = counter().and_then(|counts| counts.generate(&Fields::new()));
+        std::process::exit(i32::from(!number.is_ok_and(|number| number == "002")));
+    };
+    assert_eq!(fork::waitpid(child).unwrap(), 0);
+
+    assert_eq!(counts.generate(&Fields::new()).unwrap(), "003");
+    assert_eq!(connections() - before, 2, "the child's, and the one that asks");
 }

@@ -73,5 +73,5 @@ if (($#)); then
     "$@"
 else
     cargo test --all-features
-    cargo test --all-features --test processes --test sql -- --ignored
+    cargo test --all-features --test fork --test processes --test sql -- --ignored
 fi

@@ -206,13 +206,7 @@ pub(crate) fn create(schema: Option<&str>) -> String {
 
 /// `text` as a string constant, whatever `standard_conforming_strings` says.
 pub(crate) fn literal(text: &str) -> String {
-    let mut literal = String::with_capacity(text.len() + 3);
-    literal.push_str("E'");
-    for character in text.chars() {
-        literal.extend(matches!(character, '\\' | '\'').then_some(character));
-        literal.push(character);
-    }
-    literal + "'"
+    format!("E'{}'", text.replace('\\', r"\\").replace('\'', "''"))
 }
 
 fn table_name(schema: Option<&str>) -> String {

@@ -8,9 +8,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::snowflake::Tick;
 
-/// Tells one compiled template's ticks from another's.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct LastTick(u64);
+pub(super) struct LastTick {
+    /// Tells one compiled template's ticks from another's.
+    template: u64,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Printed {
@@ -28,17 +30,17 @@ thread_local! {
 impl LastTick {
     pub fn new() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        Self { template: NEXT.fetch_add(1, Ordering::Relaxed) }
     }
 
     #[inline(always)]
     pub fn get(self, tick: Tick) -> Option<Printed> {
         let (template, last, printed) = LAST.get();
-        (template == self.0 && last == tick).then_some(printed)
+        (template == self.template && last == tick).then_some(printed)
     }
 
     #[inline(always)]
     pub fn set(self, tick: Tick, printed: Printed) {
-        LAST.set((self.0, tick, printed));
+        LAST.set((self.template, tick, printed));
     }
 }

@@ -1,5 +1,6 @@
 use orderflake::ErrorKind::{Config, Template, WrongCheckDigit};
-use orderflake::{Fields, Format, ScrambleKey};
+use orderflake::{Fields, Format, Layout, ScrambleKey};
+use rstest::rstest;
 
 use crate::basics::{assert_distinct, at, format, key, refused};
 
@@ -35,6 +36,18 @@ fn without_the_key_the_rest_still_reads() {
 fn too_few_values_cannot_be_scrambled() {
     refused(Format::new("{counter:5,scrambled}"), Template, "widen this to 6 digits");
     refused(Format::new("{counter:3,base32,scrambled}"), Template, "widen this to 4 characters");
+}
+
+#[rstest]
+fn every_snowflake_of_a_tick_is_scrambled(
+    #[values("{date:%y%m%d}{serial:scrambled}", "{snowflake:scrambled}")] template: &str,
+) {
+    let format = format(template).with_key(&key());
+    for sequence in 0..3 {
+        let id = Layout::classic().compose(at("2026-12-31T16:00:00Z"), 1, sequence).unwrap();
+        let number = format.render(id, &Fields::new()).unwrap();
+        assert_eq!(format.parse(&number).unwrap().snowflake(), Some(id));
+    }
 }
 
 #[test]
