@@ -112,8 +112,7 @@ impl Target {
                 return Box::new(move || {
                     let version = format!("{:032x}", fastrand::u128(..));
                     let mut add = redis::cmd("EVALSHA");
-                    let numbers = scripts::doubles(1, 0, u32::MAX.into());
-                    add.arg((&digest, 1, "script", &name, version, numbers.as_flattened()));
+                    add.arg((&digest, 1, "script", &name, version, 1, 0, u32::MAX));
                     add.query::<u64>(&mut connection).unwrap() + 1
                 });
             }

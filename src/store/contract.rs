@@ -261,15 +261,6 @@ impl Version {
         Ok(Self(u128::from_le_bytes(bytes)))
     }
 
-    /// What [`Display`](fmt::Display) prints, without a formatter.
-    #[cfg(feature = "redis")]
-    pub(super) fn hex(self) -> [u8; 32] {
-        let mut digits = [0; 32];
-        // It fails only for a buffer of another length.
-        let _ = hex::encode_to_slice(self.0.to_be_bytes(), &mut digits);
-        digits
-    }
-
     /// Another version that is as unique as this one.
     pub(super) fn offset(self, by: u8) -> Self {
         Self(self.0.wrapping_add(by.into()))

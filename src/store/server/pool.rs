@@ -1,6 +1,7 @@
 //! A store's connections: opened only when all the others are busy, and reopened with back-off.
 
 use std::collections::VecDeque;
+use std::process;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -68,19 +69,12 @@ struct State<C> {
     busy: usize,
     waiting: usize,
     last_failure: Option<ConnectFailure>,
-    fork: forkguard::Guard,
+    pid: u32,
 }
 
 impl<C> State<C> {
-    fn new(fork: forkguard::Guard) -> Self {
-        Self { idle: VecDeque::new(), busy: 0, waiting: 0, last_failure: None, fork }
-    }
-
-    /// After a fork, the connections belong to the parent.
-    fn reset_if_forked(&mut self) {
-        if self.fork.detected_fork() {
-            *self = Self::new(self.fork.clone());
-        }
+    fn new() -> Self {
+        Self { idle: VecDeque::new(), busy: 0, waiting: 0, last_failure: None, pid: process::id() }
     }
 }
 
@@ -97,9 +91,8 @@ struct Slot<S: Server> {
 }
 
 impl<S: Server> Pool<S> {
-    pub fn new(server: S, limit: usize) -> Result<Arc<Self>> {
-        let state = State::new(forkguard::Guard::try_new().map_err(Error::store)?);
-        Ok(Arc::new(Self { server, limit, state: Mutex::new(state), slot_freed: Condvar::new() }))
+    pub fn new(server: S, limit: usize) -> Self {
+        Self { server, limit, state: Mutex::new(State::new()), slot_freed: Condvar::new() }
     }
 
     pub fn call<T: Send>(
@@ -213,7 +206,9 @@ impl<S: Server> Pool<S> {
     /// A slot with an idle connection, or an empty one if another may be opened.
     fn acquire(self: &Arc<Self>, deadline: Deadline) -> Result<Slot<S>> {
         let mut state = lock(&self.state);
-        state.reset_if_forked();
+        if state.pid != process::id() {
+            *state = State::new();
+        }
         loop {
             let session = state.idle.pop_back();
             let failure = state.last_failure.as_ref().filter(|f| f.at.elapsed() < f.backoff);
@@ -240,9 +235,8 @@ impl<S: Server> Pool<S> {
     /// leaves at most one call unfinished.
     fn acquire_if_alone(self: &Arc<Self>) -> Option<Slot<S>> {
         let mut state = lock(&self.state);
-        state.reset_if_forked();
         let is_fresh = state.idle.back()?.idle_time() <= PING_AFTER;
-        (is_fresh && state.busy + state.waiting == 0).then(|| {
+        (is_fresh && state.busy + state.waiting == 0 && state.pid == process::id()).then(|| {
             state.busy += 1;
             Slot { pool: self.clone(), session: state.idle.pop_back() }
         })

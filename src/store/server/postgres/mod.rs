@@ -148,7 +148,7 @@ impl PostgresStore {
         let settings = Settings::parse(url)?;
         let limit = settings.connection_limit;
         let server = Postgres { settings, last_host: AtomicUsize::new(0), table: OnceLock::new() };
-        Ok(Self { pool: Pool::new(server, limit)?, timeout: DEFAULT_TIMEOUT })
+        Ok(Self { pool: Arc::new(Pool::new(server, limit)), timeout: DEFAULT_TIMEOUT })
     }
 
     /// The longest that one call may take, connecting included. The default is 3 s. A call that

@@ -10,7 +10,6 @@ use redis::{
     ToRedisArgs, Value,
 };
 
-use super::add::Add;
 use super::scripts::ADD;
 use super::socket::Socket;
 use super::url::Topology;
@@ -77,38 +76,34 @@ impl Connection {
         hash: &str,
         arguments: impl ToRedisArgs,
     ) -> RedisResult<T> {
-        self.query(hash, redis::cmd("EVAL").arg((script, 1, hash, arguments))).await
+        self.query(hash, &script_command("EVAL", script, hash, arguments)).await
     }
 
-    /// On a plain socket, sends `add` and takes its answer if that is a prompt count. It needs no
+    /// On a plain socket, sends [`ADD`] and takes its answer if that is a prompt count. It needs no
     /// runtime. If it returns `None`, [`finish_add`](Self::finish_add) must follow.
-    pub fn begin_add(&mut self, add: &Add<'_>) -> Option<u64> {
+    pub fn begin_add(&mut self, hash: &str, arguments: impl ToRedisArgs) -> Option<u64> {
         let (Link::Socket(socket), Some(digest)) = (&mut self.link, &self.add_digest) else {
             return None;
         };
         // A write that fails leaves nothing to read, which `finish_add` reports.
-        let last =
-            socket.send_words(&add.by_digest(digest)).ok().and_then(|()| socket.receive_count());
+        let sent = socket.send(&script_command("EVALSHA", digest, hash, arguments));
+        let last = sent.ok().and_then(|()| socket.receive_count());
         self.is_reusable = last.is_some();
         last
     }
 
-    /// The last count, or `None` if nothing was written.
-    pub async fn finish_add(&mut self, add: &Add<'_>) -> RedisResult<Option<u64>> {
-        match self.run_add_script(add).await {
-            Err(error) if is_redirection(&error) => Ok(None),
-            answer => answer,
-        }
-    }
-
     /// The script is sent whole only if the server has refused to run it from its cache.
-    async fn run_add_script(&mut self, add: &Add<'_>) -> RedisResult<Option<u64>> {
+    pub async fn finish_add(
+        &mut self,
+        hash: &str,
+        arguments: impl ToRedisArgs,
+    ) -> RedisResult<Option<u64>> {
         if let Some(digest) = &self.add_digest {
             let answer = if let Link::Socket(socket) = &mut self.link {
                 let reply = socket.receive().await;
                 self.accept(reply)
             } else {
-                self.query(&add.hash, Cmd::new().arg(&add.by_digest(digest))).await
+                self.query(hash, &script_command("EVALSHA", digest, hash, &arguments)).await
             };
             match unless_denied(answer) {
                 Ok(Some(answer)) => return Ok(answer),
@@ -117,7 +112,7 @@ impl Connection {
                 Err(error) => return Err(error),
             }
         }
-        self.eval(ADD, &add.hash, &add.arguments()).await
+        self.eval(ADD, hash, arguments).await
     }
 
     pub async fn query_at<T: FromRedisValue>(
@@ -191,8 +186,14 @@ impl Connection {
     }
 }
 
+fn script_command(name: &str, script: &str, hash: &str, arguments: impl ToRedisArgs) -> Cmd {
+    let mut command = Cmd::with_capacity(9, 256);
+    command.arg((name, script, "1", hash, arguments));
+    command
+}
+
 /// Before Redis 7, a script's error is an `ERR` that quotes the code.
-fn is_redirection(error: &RedisError) -> bool {
+pub(super) fn is_redirection(error: &RedisError) -> bool {
     error.code().is_some_and(|code| REDIRECTIONS.contains(&code))
         || error.detail().is_some_and(|detail| detail.contains("-READONLY"))
 }

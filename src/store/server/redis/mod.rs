@@ -1,6 +1,5 @@
 //! The Redis store.
 
-mod add;
 mod connection;
 mod guards;
 mod scan;
@@ -13,11 +12,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use redis::{RedisError, RedisResult};
+use redis::{RedisError, RedisResult, ToRedisArgs};
 use rustls::crypto::CryptoProvider;
 
-use self::add::Add;
-use self::connection::{Connection, unless_denied};
+use self::connection::{Connection, is_redirection, unless_denied};
 use self::guards::{Guards, failover_mark};
 use self::url::{Settings, Topology};
 use super::pool::{DEFAULT_TIMEOUT, Pool, Resend, Server};
@@ -106,8 +104,8 @@ impl RedisStore {
     pub fn open(url: &str) -> Result<Self> {
         let settings = Settings::parse(url)?;
         let Settings { volatile_counts, connection_limit, .. } = settings;
-        let pool = Pool::new(Redis { settings, guards: Guards::default() }, connection_limit)?;
-        Ok(Self { pool, timeout: DEFAULT_TIMEOUT, volatile_counts })
+        let pool = Pool::new(Redis { settings, guards: Guards::default() }, connection_limit);
+        Ok(Self { pool: Arc::new(pool), timeout: DEFAULT_TIMEOUT, volatile_counts })
     }
 
     /// The longest that one call may take, connecting included, to within 60 ms. The default is 3 s.
@@ -149,8 +147,24 @@ fn record_of(field: &str) -> Result<Record> {
     Ok(Record::new(version.parse()?, value))
 }
 
-fn add_of<'a>(key: &'a Key, increment: &Increment) -> Add<'a> {
-    Add::new(hash_of(key), key.name(), increment)
+fn add_arguments(key: &Key, increment: &Increment) -> impl ToRedisArgs {
+    let &Increment { amount, floor, limit, version } = increment;
+    (key.name(), version.to_string(), amount, floor, limit.min(scripts::LARGEST_EXACT))
+}
+
+fn begin_add(connection: &mut Connection, key: &Key, by: &Increment) -> Option<u64> {
+    connection.begin_add(&hash_of(key), add_arguments(key, by))
+}
+
+async fn finish_add(
+    connection: &mut Connection,
+    key: &Key,
+    by: &Increment,
+) -> RedisResult<Option<u64>> {
+    match connection.finish_add(&hash_of(key), add_arguments(key, by)).await {
+        Err(error) if is_redirection(&error) => Ok(None),
+        answer => answer,
+    }
 }
 
 impl Store for RedisStore {
@@ -177,12 +191,12 @@ impl Store for RedisStore {
     }
 
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
-        let add = add_of(key, increment);
-        let last =
-            self.call(Resend::Never(key), async |connection| match connection.begin_add(&add) {
-                None => connection.finish_add(&add).await,
+        let last = self.call(Resend::Never(key), async |connection| {
+            match begin_add(connection, key, increment) {
+                None => finish_add(connection, key, increment).await,
                 last => Ok(last),
-            })?;
+            }
+        })?;
         // Nothing was written. The count is full, too large for Lua, already reserved or on
         // another server, or else the record is not a count.
         last.map_or_else(|| increment.by_swapping(self, key), Ok)
@@ -190,11 +204,11 @@ impl Store for RedisStore {
 
     fn start_add(&self, key: &Key, &by: &Increment, wait: Duration) -> Option<Progress<u64>> {
         let wait = wait.checked_sub(socket::LONGEST_OVERRUN)?;
-        let begin = |connection: &mut Connection| connection.begin_add(&add_of(key, &by)).map(Some);
-        let finish = |mut connection: Connection| {
+        let begin = |connection: &mut _| begin_add(connection, key, &by).map(Some);
+        let finish = |mut connection| {
             let key = key.clone();
             async move {
-                let last = connection.finish_add(&add_of(&key, &by)).await;
+                let last = finish_add(&mut connection, &key, &by).await;
                 (connection, last.map_err(store_error))
             }
         };

@@ -8,32 +8,25 @@ pub(super) const SWAP: &str = "
     return 1";
 
 /// Lua's numbers are doubles, which are exact up to here.
-const LARGEST_EXACT: u64 = (1 << 53) - 1;
+pub(super) const LARGEST_EXACT: u64 = (1 << 53) - 1;
 
-/// Takes the name, the version, and the [`doubles`]. Returns the last count, or nil if it
-/// wrote nothing.
+/// Takes the name, version, amount, floor, and a limit of at most [`LARGEST_EXACT`]. Returns the
+/// last count, or nil if it wrote nothing.
 ///
 /// `%d` is faster than `%.0f`, but on some servers it holds only 32 bits.
 pub(super) const ADD: &str = "
 local call, hash, name, fresh = redis.call, KEYS[1], ARGV[1], ARGV[2]
-local amount, last, limit = struct.unpack('<ddd', ARGV[3])
-local held = call('HGET', hash, name)
+local last, held = ARGV[4] + 0, call('HGET', hash, name)
 if held then
-  local space, count = held:match('^[0-9a-f]+() v1 last=(%d+)$')
-  if space ~= 33 or held:find(fresh, 1, true) then return end
+  local version, count = held:match('^([0-9a-f]+) v1 last=(%d+)$')
+  if not count or #version ~= 32 or version == fresh then return end
   count = count + 0
   if count > last then last = count end
 end
-local sum = last + amount
-if sum > limit then return end
-call('HSET', hash, name, (sum < 2^31 and '%s v1 last=%d' or '%s v1 last=%.0f'):format(fresh, sum))
+local sum = last + ARGV[3]
+if sum > ARGV[5] + 0 then return end
+call('HSET', hash, name, fresh .. (sum < 2^31 and ' v1 last=%d' or ' v1 last=%.0f'):format(sum))
 return last";
-
-/// The numbers for [`ADD`], which the server reads faster than text. One that is rounded is past
-/// the limit either way.
-pub(super) fn doubles(amount: u64, floor: u64, limit: u64) -> [[u8; 8]; 3] {
-    [amount, floor, limit.min(LARGEST_EXACT)].map(|number| (number as f64).to_le_bytes())
-}
 
 /// The record in which generators note a quarantine, and the incarnation that it was for.
 pub(super) const HOLD_RECORD: &str = "hold";

@@ -11,19 +11,13 @@ use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Cmd, Parser, RedisConnectionInfo, RedisResult, Value};
 use tokio::task::{JoinSet, yield_now};
 
-use crate::text::decimal;
-
 /// How long a read blocks before the caller's deadline is checked again.
 const READ_TIMEOUT: Duration = Duration::from_millis(10);
 
 /// How late a deadline can be noticed: after three reads, each rounded up to the kernel's tick.
 pub(super) const LONGEST_OVERRUN: Duration = Duration::from_millis(60);
 
-pub(super) struct Socket {
-    stream: BufReader<TcpStream>,
-    /// Kept between commands only for its allocation.
-    packed: Vec<u8>,
-}
+pub(super) struct Socket(BufReader<TcpStream>);
 
 impl Socket {
     pub async fn open(
@@ -39,25 +33,19 @@ impl Socket {
         stream.set_read_timeout(Some(READ_TIMEOUT))?;
         // One small command is in flight at a time, so the kernel's buffer always has room.
         stream.set_write_timeout(Some(READ_TIMEOUT))?;
-        Ok(Self { stream: BufReader::new(stream), packed: Vec::new() })
+        Ok(Self(BufReader::new(stream)))
     }
 
     pub fn send(&mut self, command: &Cmd) -> io::Result<()> {
-        self.stream.get_mut().write_all(&command.get_packed_command())
-    }
-
-    /// As [`send`](Self::send), without the allocations of a [`Cmd`].
-    pub fn send_words(&mut self, words: &[&[u8]]) -> io::Result<()> {
-        pack(words, &mut self.packed);
-        self.stream.get_mut().write_all(&self.packed)
+        self.0.get_mut().write_all(&command.get_packed_command())
     }
 
     /// The reply, if one read brings a whole count. Any other is left for [`receive`](Self::receive).
     pub fn receive_count(&mut self) -> Option<u64> {
-        let reply = self.stream.fill_buf().ok()?;
+        let reply = self.0.fill_buf().ok()?;
         let digits = reply.strip_prefix(b":")?.strip_suffix(b"\r\n")?;
-        let count = decimal::read(digits).filter(|_| !digits.is_empty())?;
-        self.stream.consume(self.stream.buffer().len());
+        let count = str::from_utf8(digits).ok()?.parse().ok()?;
+        self.0.consume(self.0.buffer().len());
         Some(count)
     }
 
@@ -65,13 +53,13 @@ impl Socket {
     pub async fn receive(&mut self) -> RedisResult<Value> {
         let mut parser = Parser::new();
         loop {
-            let received = match self.stream.fill_buf() {
+            let received = match self.0.fill_buf() {
                 Ok([]) => return Err(io::Error::from(ErrorKind::UnexpectedEof).into()),
                 Err(e) if matches!(e.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => &[],
                 received => received?,
             };
             let reply = parser.parse_value(received.chain(NotYet));
-            self.stream.consume(self.stream.buffer().len());
+            self.0.consume(self.0.buffer().len());
             match reply {
                 // Nothing here subscribes. Failing closes the connection, whose next reply would
                 // otherwise be taken for the next command's.
@@ -81,20 +69,6 @@ impl Socket {
                 reply => return reply,
             }
         }
-    }
-}
-
-fn pack(words: &[&[u8]], packed: &mut Vec<u8>) {
-    let start = |packed: &mut Vec<u8>, kind: u8, length: usize| {
-        packed.push(kind);
-        packed.extend(itoa::Buffer::new().format(length).bytes().chain(*b"\r\n"));
-    };
-    packed.clear();
-    start(packed, b'*', words.len());
-    for &word in words {
-        start(packed, b'$', word.len());
-        packed.extend(word);
-        packed.extend(b"\r\n");
     }
 }
 
@@ -155,14 +129,6 @@ mod tests {
             Some(count) => Ok(Value::Int(count.try_into().unwrap())),
             None => socket.receive().await,
         }
-    }
-
-    #[test]
-    fn words_are_packed_as_the_client_packs_them() {
-        let words: [&[u8]; 4] = [b"EVALSHA", b"", b"\r\n$1\r\n\0\xff", &[b'a'; 1000]];
-        let mut packed = b"the previous command".to_vec();
-        pack(&words, &mut packed);
-        assert_eq!(packed, Cmd::new().arg(&words).get_packed_command());
     }
 
     #[rstest]
