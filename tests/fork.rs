@@ -1,4 +1,5 @@
-//! Alone in its program, since a fork copies whatever locks other tests' threads hold.
+//! These tests have their own program and take turns, since a fork copies whatever locks other
+//! tests' threads hold.
 
 #![cfg(unix)]
 
@@ -8,13 +9,18 @@ mod basics;
 #[path = "support/servers.rs"]
 mod servers;
 
+use std::sync::Mutex;
+
 use fork::Fork;
 use orderflake::{ErrorKind, Fields, FileStore, Layout, OrderGenerator, SnowflakeGenerator};
 
 use crate::basics::{format, ms, refused};
 
+static TURN: Mutex<()> = Mutex::new(());
+
 #[test]
 fn a_forked_child_gets_an_error_and_its_exit_releases_nothing() {
+    let _turn = TURN.lock();
     let folder = tempfile::tempdir().unwrap();
     let store = || FileStore::open(&folder).unwrap();
     let builder = || SnowflakeGenerator::builder(Layout::classic()).store(store());
@@ -51,6 +57,7 @@ fn a_forked_child_gets_an_error_and_its_exit_releases_nothing() {
 #[test]
 #[ignore = "needs redis-server"]
 fn a_forked_child_opens_its_own_connection_and_leaves_its_parents_open() {
+    let _turn = TURN.lock();
     let server = servers::Server::durable_redis();
     let store = orderflake::RedisStore::open(&server.url).unwrap();
     let counter = || OrderGenerator::builder(format("{counter:3}")).store(store.clone()).build();

@@ -85,7 +85,7 @@ impl Connection {
         let (Link::Socket(socket), Some(digest)) = (&mut self.link, &self.add_digest) else {
             return None;
         };
-        // A write that fails leaves nothing to read, which `finish_add` reports.
+        // After a failed write no reply comes, so `finish_add` fails or times out.
         let sent = socket.send(&script_command("EVALSHA", digest, hash, arguments));
         let last = sent.ok().and_then(|()| socket.receive_count());
         self.is_reusable = last.is_some();

@@ -108,7 +108,7 @@ impl RedisStore {
         Ok(Self { pool: Arc::new(pool), timeout: DEFAULT_TIMEOUT, volatile_counts })
     }
 
-    /// The longest that one call may take, connecting included, to within 60 ms. The default is 3 s.
+    /// The longest that one call may take, connecting included, to within 80 ms. The default is 3 s.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }

@@ -14,7 +14,7 @@ use tokio::task::{JoinSet, yield_now};
 /// How long a read blocks before the caller's deadline is checked again.
 const READ_TIMEOUT: Duration = Duration::from_millis(10);
 
-/// How late a deadline can be noticed: after three reads, each rounded up to the kernel's tick.
+/// How long a lone caller can block past its wait: three reads, each rounded up to the kernel's tick.
 pub(super) const LONGEST_OVERRUN: Duration = Duration::from_millis(60);
 
 pub(super) struct Socket(BufReader<TcpStream>);
