@@ -6,9 +6,6 @@
 #
 # Each test starts its own servers on free loopback ports, and stops them. Programs that are missing
 # are unpacked from Debian into a temporary folder, which needs no root and starts no service.
-#
-# Tests of a rolling deploy run the first release's command, which is built from the history unless
-# ORDERFLAKE_RELEASED already gives its path.
 set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.."
@@ -46,27 +43,6 @@ if ((${#missing[@]})); then
     for folder in "$unpacked"/root/{usr/,}lib/*-linux-*; do
         export LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     done
-fi
-
-if [[ -z ${ORDERFLAKE_RELEASED:-} ]]; then
-    commit=c092eb5
-    target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
-    release=$target/release-$commit
-    export ORDERFLAKE_RELEASED=$release/orderflake
-    if [[ ! -x $ORDERFLAKE_RELEASED ]]; then
-        rm -rf "$release"
-        mkdir -p "$release"
-        git archive "$commit" | tar -xC "$release"
-        # The target folder is shared for its compiled dependencies. Other names for the package
-        # and the command keep the release from replacing this tree's own build.
-        sed -i 's/^name = "orderflake"$/name = "orderflake-released"/' "$release"/Cargo.{toml,lock}
-        sed -i 's/package\.orderflake]/package.orderflake-released]/' "$release/Cargo.toml"
-        printf '[lib]\nname = "orderflake"\n[workspace]\n' >>"$release/Cargo.toml"
-        mv "$release"/src/bin/orderflake{,-released}
-        cargo build --manifest-path "$release/Cargo.toml" --target-dir "$target" \
-            --features cli,redis,postgres --bin orderflake-released
-        cp "$target/debug/orderflake-released" "$ORDERFLAKE_RELEASED"
-    fi
 fi
 
 if (($#)); then

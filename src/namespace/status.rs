@@ -70,7 +70,7 @@ pub struct WorkerStatus {
     /// The end of its reservation.
     #[serde(serialize_with = "rfc_3339")]
     pub ceiling: DateTime<Utc>,
-    /// Where it was reserved. `None` once it is released, and for a process of orderflake 0.1.
+    /// Where it was reserved. `None` once it is released.
     pub host: Option<String>,
     /// The process that reserved it, likewise.
     pub pid: Option<u32>,

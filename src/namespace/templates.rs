@@ -13,8 +13,7 @@ use crate::template::Signature;
 
 const SHAPES: &str = "template/";
 
-/// Added to the meaning of a template that draws on an older one's count. The first release would
-/// give it a count of its own, and refuses it on seeing this.
+/// Version 0.2 ended some meanings with this. The register says the same.
 const CONTINUES: &str = " continues=true";
 
 /// What the user says of a template's overlap with others.
@@ -73,9 +72,7 @@ impl Namespace {
             );
         }
         if stored.is_none() {
-            let suffix = if ours.continues.is_empty() { "" } else { CONTINUES };
-            let meaning = format!("{}{suffix}", signature.meaning);
-            self.check_meaning(&self.create(&shape_record, &meaning)?, &signature)?;
+            self.check_meaning(&self.create(&shape_record, &signature.meaning)?, &signature)?;
         }
         Predecessors::new(&register, &ours.continues)
     }

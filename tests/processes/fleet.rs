@@ -1,10 +1,8 @@
 //! Identical processes on one store: started together, killed and paused.
 
 use std::fs::File;
-use std::process::{Command, Stdio};
-use std::{env, thread};
+use std::thread;
 
-use rstest::rstest;
 use rustix::process::Signal;
 
 use crate::basics::{assert_distinct, eventually, ms};
@@ -87,36 +85,6 @@ fn counts_never_repeat_through_kills_and_a_restart(mut site: Site) {
         issued.extend(fleet.into_iter().flat_map(Issuer::kill));
     }
     assert!(assert_distinct(issued) >= 24);
-}
-
-/// A rolling deploy: the first release swaps the record that this one adds to.
-#[rstest]
-#[case::folder(Site::folder())]
-#[cfg_attr(feature = "redis", case::redis(Site::redis()))]
-#[cfg_attr(feature = "postgres", case::postgres(Site::postgres()))]
-#[ignore = "needs a server, and the released program"]
-fn old_and_new_processes_share_one_count(#[case] site: Site) {
-    let released = env::var("ORDERFLAKE_RELEASED")
-        .expect("tests/servers.sh sets ORDERFLAKE_RELEASED to the first release's program");
-    let programs = [released.as_str(), env!("CARGO_BIN_EXE_orderflake")].repeat(4);
-    let mut issued = Vec::new();
-    for block in [1, 7] {
-        let store = site.location();
-        let arguments =
-            format!("new -n 100 -t {{counter:4}} --counter-block {block} --store {store}");
-        let start = |program| {
-            Command::new(program).args(arguments.split(' ')).stdout(Stdio::piped()).spawn().unwrap()
-        };
-        for process in Vec::from_iter(programs.iter().map(start)) {
-            let output = process.wait_with_output().unwrap();
-            assert!(output.status.success());
-            let lines = str::from_utf8(&output.stdout).unwrap().lines();
-            issued.extend(lines.map(|line| line.parse::<u32>().unwrap()));
-        }
-    }
-    issued.sort();
-    assert_eq!(issued[..800], Vec::from_iter(1..=800), "without blocks, there is no gap");
-    assert_eq!(assert_distinct(issued), 1600);
 }
 
 macro_rules! on_each_store {

@@ -5,7 +5,6 @@
 #![cfg(unix)]
 
 mod auditing;
-mod edits;
 mod fleet;
 mod issuing;
 mod operating;
@@ -25,6 +24,7 @@ mod reading;
 mod redis;
 #[cfg(feature = "redis")]
 mod redis_failover;
+mod upgrades;
 
 #[path = "../support/basics.rs"]
 mod basics;

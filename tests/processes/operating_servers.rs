@@ -7,23 +7,20 @@ use orderflake::{ErrorKind, Layout, ManualClock, SnowflakeGenerator, admin, stor
 use rstest::rstest;
 
 use crate::basics::{eventually, refused};
-use crate::program::{Home, Run};
-use crate::servers::{Server, Site, released_command};
+use crate::program::Home;
+use crate::servers::{Server, Site};
 
 #[test]
 #[ignore = "needs a server"]
-fn counts_move_from_the_first_release_through_each_store_and_back() {
+fn counts_move_through_each_store_and_back() {
     let (home, redis, postgres) = (Home::new(), Server::durable_redis(), Server::postgres(""));
     let jdbc = postgres.url.replace("postgres:", "jdbc:postgresql:");
     home.run(&format!("status --store {jdbc}")).fails(0, "never been used");
     home.run(&format!("new -t {{serial}} --existing --store {jdbc}")).fails(1, "never been used");
     assert_eq!(postgres.ask("SELECT to_regclass('orderflake_records')"), "");
 
-    let released = |arguments: &str| {
-        Run::of(released_command().current_dir(&home.0).args(arguments.split(' '))).ok()
-    };
     let (new, ids) = ("new -t SO-{counter:3}", "new -t {serial} --namespace ids --worker 0");
-    released(&format!("{new} --store first"));
+    home.run(&format!("{new} --store first")).ok();
     home.run(&format!("{ids} --store first")).ok();
     for (pair, next) in ["first", &redis.url, &jdbc, "last"].windows(2).zip(2..) {
         let export = home.run(&format!("export --store {}", pair[0])).ok();
@@ -31,14 +28,6 @@ fn counts_move_from_the_first_release_through_each_store_and_back() {
         let number = home.run(&format!("{new} --existing --store {}", pair[1])).ok();
         assert_eq!(number, format!("SO-00{next}\n"));
     }
-    assert_eq!(released(&format!("{new} --store last")), "SO-005\n");
-
-    // The first release reads a worker's record that names its holder.
-    let store = store::open(home.0.path().join("last").to_str().unwrap()).unwrap();
-    let clock = ManualClock::new(Utc::now() - TimeDelta::hours(1));
-    let builder = SnowflakeGenerator::builder(Layout::classic()).store(store).clock(clock);
-    let _held = builder.namespace("ids").worker(1).build().unwrap();
-    released("new -t {serial} --namespace ids --worker 1 --store last");
 }
 
 #[rstest]

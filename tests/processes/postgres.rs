@@ -10,11 +10,10 @@ use orderflake::{ErrorKind, Fields, OrderGenerator, PostgresStore, Result, Store
 use rstest::rstest;
 
 use crate::basics::{eventually, format, ms, refused};
-use crate::program::Run;
-use crate::servers::{PASSWORD, Server, released_command};
+use crate::servers::{PASSWORD, Server};
 
 /// Version 1 of the table, as docs/servers.md gives it.
-const TABLE: &str = "CREATE TABLE orderflake_records (namespace text NOT NULL, name text NOT NULL, \
+pub const TABLE: &str = "CREATE TABLE orderflake_records (namespace text NOT NULL, name text NOT NULL, \
                      version text NOT NULL, value text NOT NULL, PRIMARY KEY (namespace, name))";
 
 pub fn next_count(url: &str) -> Result<String> {
@@ -127,20 +126,16 @@ fn it_conforms_behind_pgbouncer_and_under_serializable_isolation() {
 
 #[test]
 #[ignore = "needs a server"]
-fn every_role_and_search_path_shares_the_table_that_the_release_made() {
+fn every_role_and_search_path_shares_one_table() {
     let server = Server::postgres("");
     server.ask(&format!(
         "CREATE ROLE till SUPERUSER LOGIN PASSWORD '{PASSWORD}'; CREATE SCHEMA shop; \
          CREATE SCHEMA till; CREATE SCHEMA other"
     ));
-    let released = || {
-        let arguments = ["new", "-t", "{counter:2}", "--store", &server.url];
-        Run::of(released_command().args(arguments)).ok()
-    };
-    assert_eq!(released(), "01\n");
+    assert_eq!(next_count(&server.url).unwrap(), "01");
     assert_eq!(next_count(&server.url.replace("shop", "till")).unwrap(), "02");
     assert_eq!(next_count(&format!("{}?options=-csearch_path%3Dother", server.url)).unwrap(), "03");
-    assert_eq!(released(), "04\n");
+    assert_eq!(next_count(&server.url).unwrap(), "04");
 }
 
 #[test]

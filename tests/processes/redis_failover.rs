@@ -8,8 +8,8 @@ use orderflake::{
 };
 
 use crate::basics::{assert_distinct, eventually, format, ms, refused};
-use crate::program::{Home, Issuer, Run};
-use crate::servers::{PASSWORD, Server, free_port, released_command};
+use crate::program::{Home, Issuer};
+use crate::servers::{PASSWORD, Server, free_port};
 
 const ONE_WORKER: &str = "-t {snowflake} --tick-ms 10 --datacenters 1 --machines 1 --sequences 10";
 
@@ -64,15 +64,14 @@ fn a_failover_and_back_that_loses_a_lease_repeats_no_id() {
 
 #[test]
 #[ignore = "needs a server"]
-fn released_and_current_processes_share_one_quarantine_for_each_loss() {
+fn only_a_loss_starts_a_quarantine_and_only_one() {
     let (first, other) = (node(""), node(""));
     let arguments = format!("new {ONE_WORKER} --lease-ms 900 --store {}", first.url);
-    let hold_after = |run: Run| {
+    let hold_after_a_start = || {
+        let run = Home::new().run(&arguments);
         assert_eq!(run.code, 0, "{run:?}");
         first.ask("HGET orderflake:{default} hold")
     };
-    let released = || hold_after(Run::of(released_command().args(arguments.split(' '))));
-    let current = || hold_after(Home::new().run(&arguments));
     let replication_id = || {
         first
             .ask("INFO replication")
@@ -82,22 +81,22 @@ fn released_and_current_processes_share_one_quarantine_for_each_loss() {
             .to_owned()
     };
 
-    let (hold, id) = (released(), replication_id());
-    assert_eq!(current(), hold);
+    let (hold, id) = (hold_after_a_start(), replication_id());
+    assert_eq!(hold_after_a_start(), hold);
     follow(&other, &first);
     assert_ne!(replication_id(), id);
-    assert_eq!([current(), released()], [hold.as_str(); 2], "a first replica loses nothing");
+    assert_eq!(hold_after_a_start(), hold, "a first replica loses nothing");
 
     other.ask("REPLICAOF NO ONE");
     fail_over_and_back(&first, &other);
-    let second_hold = current();
+    let second_hold = hold_after_a_start();
     assert_ne!(second_hold[32..], hold[32..]);
-    assert_eq!([released(), current()], [second_hold.as_str(); 2]);
+    assert_eq!(hold_after_a_start(), second_hold);
 
     let id = replication_id();
     first.ask("CONFIG SET repl-backlog-ttl 1");
     eventually(|| (replication_id() != id).then_some(()));
-    assert_eq!(current(), second_hold, "freeing the backlog loses nothing");
+    assert_eq!(hold_after_a_start(), second_hold, "freeing the backlog loses nothing");
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 #![allow(dead_code, reason = "each test program uses its own share")]
 
-use std::env;
 use std::fs::{self, File};
 use std::net::TcpListener;
 use std::os::unix::fs::chown;
@@ -41,11 +40,6 @@ pub fn signal(pid: u32, signal: Signal) {
 
 pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
-
-/// The `orderflake` command of the first release.
-pub fn released_command() -> Command {
-    Command::new(env::var_os("ORDERFLAKE_RELEASED").expect("tests/servers.sh builds the release"))
 }
 
 impl Server {
@@ -104,16 +98,15 @@ impl Server {
 
     /// Runs a Redis command or some SQL with the server's own client, and returns the answer.
     pub fn ask(&self, request: &str) -> String {
-        let output = match self.command[0].as_str() {
-            "redis-server" => Command::new("redis-cli")
-                .args(["-h", "127.0.0.1", "-p", &self.port.to_string(), "-a", PASSWORD])
-                .args(request.split(' '))
-                .output(),
-            _ => Command::new("psql").args([&self.url, "-XAtc", request]).output(),
-        };
-        let output = output.unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+        if self.command[0].ends_with("redis-server") {
+            return self.ask_redis(request.split(' '));
+        }
+        answer_of(Command::new("psql").args([&self.url, "-XAtc", request]))
+    }
+
+    pub fn ask_redis<'a>(&self, words: impl Iterator<Item = &'a str>) -> String {
+        let login = ["-h", "127.0.0.1", "-p", &self.port.to_string(), "-a", PASSWORD];
+        answer_of(Command::new("redis-cli").args(login).args(words))
     }
 
     /// Ends the server with no chance to save anything.
@@ -202,6 +195,12 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.crash();
     }
+}
+
+fn answer_of(client: &mut Command) -> String {
+    let output = client.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
 
 fn words(line: &str) -> Vec<String> {

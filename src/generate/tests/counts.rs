@@ -4,7 +4,6 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
 use std::rc::Rc;
 use std::task::Waker;
 use std::time::Duration;
@@ -40,9 +39,6 @@ struct Process {
     is_writing: Cell<bool>,
     /// Otherwise it uses the default of `Store::add`.
     adds_on_server: bool,
-    /// A process of the first release: its spare counts, and the version that reserved them.
-    released: Option<RefCell<(Range<u64>, Option<Version>)>>,
-    block: u64,
 }
 
 struct World {
@@ -129,12 +125,10 @@ impl World {
     }
 
     fn boot(&self) -> Rc<Process> {
-        let (block, kind) = (if self.roll(2) == 0 { 1 } else { 1 + self.roll(8) }, self.roll(4));
+        let block = if self.roll(2) == 0 { 1 } else { 1 + self.roll(8) };
         Rc::new(Process {
             state: CountState::new(self.largest, block).into(),
-            adds_on_server: kind > 1,
-            released: (kind == 0).then(RefCell::default),
-            block,
+            adds_on_server: self.roll(2) == 0,
             ..Process::default()
         })
     }
@@ -176,21 +170,14 @@ impl World {
     fn step(&self) {
         let index = self.roll(self.processes.borrow().len() as u64) as usize;
         let process = self.processes.borrow()[index].clone();
-        match (self.roll(100), &process.released) {
-            (90.., _) if self.faults == Faults::None => {}
-            (90..94, _) => {
-                self.network.borrow_mut().deliver_a_late_write(&mut self.rng.borrow_mut())
-            }
-            (94..99, _) => _ = self.late_adds.borrow_mut().pop().map(|late| self.add(&late)),
-            (99.., _) => self.processes.borrow_mut()[index] = self.boot(),
-            (roll, Some(pool)) => {
-                if let Ok(mut pool) = pool.try_borrow_mut() {
-                    let _ = self.step_released(&mut pool, process.block, roll);
-                }
-            }
-            (0..10, _) => self.issue(process.state.borrow_mut().take_spare()),
-            (10..35, _) => self.submit(&process),
-            (35..60, _) => self.finish_call(&process),
+        match self.roll(100) {
+            90.. if self.faults == Faults::None => {}
+            90..94 => self.network.borrow_mut().deliver_a_late_write(&mut self.rng.borrow_mut()),
+            94..99 => _ = self.late_adds.borrow_mut().pop().map(|late| self.add(&late)),
+            99.. => self.processes.borrow_mut()[index] = self.boot(),
+            0..10 => self.issue(process.state.borrow_mut().take_spare()),
+            10..35 => self.submit(&process),
+            35..60 => self.finish_call(&process),
             _ => self.write(&process),
         }
         self.check_version();
@@ -249,31 +236,6 @@ impl World {
         process.is_writing.set(false);
     }
 
-    /// The first release reads and swaps, and gives back by swapping from its own version.
-    fn step_released(
-        &self,
-        (spare, written): &mut (Range<u64>, Option<Version>),
-        block: u64,
-        roll: u64,
-    ) -> Result<()> {
-        let version = Version::random()?;
-        if spare.is_empty() {
-            let current = Swaps.read(&self.key)?;
-            let last =
-                current.as_ref().map_or(0, |r| r.value()["v1 last=".len()..].parse().unwrap());
-            let end = self.largest.min(last + block);
-            let new = Increment::record(version, end);
-            if Swaps.swap(&self.key, current.map(|record| record.version()), &new)? {
-                (*spare, *written) = (last + 1..end + 1, Some(version));
-            }
-        } else if roll < 10 && self.faults != Faults::None {
-            let last = std::mem::take(spare).start - 1;
-            Swaps.swap(&self.key, *written, &Increment::record(version, last))?;
-        }
-        self.issue(spare.next());
-        Ok(())
-    }
-
     /// Lets each process finish its writes, then issues whatever it holds.
     fn drain(&self) {
         self.nesting.set(MAX_NESTING);
@@ -287,7 +249,6 @@ impl World {
             self.require(!state.has_work(), "a caller was never answered");
             process.callers.take().into_iter().for_each(|(ticket, _)| state.cancel(ticket));
             self.issue(std::iter::from_fn(|| state.take_spare()));
-            self.issue(process.released.iter().flat_map(|pool| pool.take().0));
         }
     }
 }

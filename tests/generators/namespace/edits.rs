@@ -190,16 +190,6 @@ fn templates_that_the_first_release_recorded_keep_starting_with_their_own_counts
 }
 
 #[test]
-fn the_first_release_cannot_give_an_edited_template_a_count_of_its_own() {
-    let (fixture, ..) = after_120("SO0{counter:4}", Recorded::ByThisRelease);
-    fixture.orders(format("SO{counter:5}")).build().unwrap();
-    assert_ne!(
-        fixture.value("template/SO#####").unwrap(),
-        fixture.value("template/SO0####").unwrap()
-    );
-}
-
-#[test]
 fn a_format_for_another_table_keeps_its_own_count_in_either_order() {
     let fixture = Fixture::new();
     let tickets = fixture.orders(format("0{counter:3}")).allow_overlap().build().unwrap();
