@@ -75,14 +75,7 @@ impl CountSource {
         if self.print_spare(&id, draft, time)? {
             return Ok(());
         }
-        let deadline = Deadline::new(wait);
-        if !wait.is_zero()
-            && let Some(count) = self.counter.draw_alone(&id, deadline)?
-            && self.print_count(&id, count, draft, time)?
-        {
-            return Ok(());
-        }
-        block_on(self.print_drawn(&series, &id, draft, time, deadline))
+        block_on(self.print_drawn(&series, &id, draft, time, Deadline::new(wait)))
     }
 
     #[cfg(feature = "tokio")]
@@ -151,24 +144,12 @@ impl CountSource {
     /// Returns `false` if no count at hand has a number.
     fn print_spare(&self, id: &CountId, draft: &mut OrderNumber, time: UnixMs) -> Result<bool> {
         while let Some(count) = self.counter.take_spare(id)? {
-            if self.print_count(id, count, draft, time)? {
+            self.warn_if_nearly_full(id, count);
+            if self.format.print_id(Id::Count(count, time), draft)? {
                 return Ok(true);
             }
         }
         Ok(false)
-    }
-
-    /// Returns `false` if the count has no number.
-    #[inline]
-    fn print_count(
-        &self,
-        id: &CountId,
-        count: u64,
-        draft: &mut OrderNumber,
-        time: UnixMs,
-    ) -> Result<bool> {
-        self.warn_if_nearly_full(id, count);
-        self.format.print_id(Id::Count(count, time), draft)
     }
 
     async fn print_drawn(

@@ -3,12 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
 use super::increment::Increment;
-use super::progress::Progress;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 
 pub(crate) const MAX_NAMESPACE_BYTES: usize = 128;
@@ -77,13 +75,6 @@ pub trait Store: Send + Sync + 'static {
     /// kept winning and nothing was written.
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
         increment.by_swapping(self, key)
-    }
-
-    /// Like `add`, but on the caller's own thread, which it blocks for no longer than `wait`.
-    /// `None` if it has sent nothing.
-    #[doc(hidden)]
-    fn start_add(&self, _: &Key, _: &Increment, _wait: Duration) -> Option<Progress<u64>> {
-        None
     }
 
     /// For a store that can forget acknowledged writes: a short token that changes whenever it may
@@ -162,10 +153,6 @@ macro_rules! forward_through {
 
             fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
                 (**self).add(key, increment)
-            }
-
-            fn start_add(&self, key: &Key, by: &Increment, wait: Duration) -> Option<Progress<u64>> {
-                (**self).start_add(key, by, wait)
             }
 
             fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {

@@ -70,27 +70,6 @@ impl Increment {
         store.add(key, &self)
     }
 
-    /// Leaves a server's add that wrote nothing to the swap loop, which may block.
-    #[cfg(any(feature = "postgres", feature = "redis"))]
-    pub(super) fn or_by_swapping(
-        self,
-        added: super::Progress<Option<u64>>,
-        store: &(impl Store + Clone),
-        key: &Key,
-    ) -> super::Progress<u64> {
-        use super::Progress::{Done, Unfinished};
-
-        let rest = match added {
-            Done(answer) => match answer.transpose() {
-                Some(last) => return Done(last),
-                None => Box::new(|| Ok(None)),
-            },
-            Unfinished(rest) => rest,
-        };
-        let (store, key) = (store.clone(), key.clone());
-        Unfinished(Box::new(move || rest()?.map_or_else(|| self.by_swapping(&store, &key), Ok)))
-    }
-
     pub(super) fn by_swapping(&self, store: &(impl Store + ?Sized), key: &Key) -> Result<u64> {
         let mut current = store.read(key)?;
         for attempt in self.attempts() {

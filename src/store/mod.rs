@@ -9,8 +9,6 @@ mod file;
 mod increment;
 mod location;
 mod memory;
-#[cfg_attr(not(any(feature = "postgres", feature = "redis")), allow(dead_code))]
-mod progress;
 #[cfg(any(feature = "postgres", feature = "redis"))]
 mod server;
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
@@ -27,7 +25,6 @@ pub use file::FileStore;
 pub use increment::Increment;
 pub use location::{open, open_existing};
 pub use memory::MemoryStore;
-pub(crate) use progress::Progress;
 #[cfg(feature = "postgres")]
 pub use server::PostgresStore;
 #[cfg(feature = "redis")]

@@ -135,10 +135,9 @@ fn a_restart_between_two_counts_fails_no_call(
     assert_eq!(orders.generate(&Fields::new()).unwrap(), "2");
 }
 
-/// Back-to-back calls send their own writes.
 #[rstest]
 #[ignore = "needs a server"]
-fn a_hang_during_a_callers_own_write_keeps_max_wait_and_leaves_no_gap(
+fn a_hang_during_a_write_keeps_max_wait_and_leaves_no_gap(
     #[values(Server::durable_redis(), Server::postgres(""))] server: Server,
 ) {
     let store: Arc<dyn Store> = match RedisStore::open(&server.url) {

@@ -1,7 +1,7 @@
 //! Durable counts, by record name. Nothing here depends on a format.
 //!
 //! Callers draw from memory or join a count's `queue`. Its `state` decides each `write`, which the
-//! `scheduler` sends from a thread that all counters share, or from that of a lone caller.
+//! `scheduler` sends from a thread that all counters share.
 
 mod peek;
 mod pending;
@@ -22,10 +22,9 @@ use arrayvec::ArrayString;
 pub(crate) use self::pending::Drawn;
 use self::pending::Pending;
 use self::queue::{Refusal, Request};
-use self::scheduler::{Alone, Count, Scheduler};
+use self::scheduler::{Count, Scheduler};
 use self::state::CountState;
 use self::table::{MAX_COUNTS, Table};
-use self::write::Write;
 use super::background::{SHUTDOWN_TIMEOUT, log_failed_close, shutdown_timed_out};
 use super::deadline::Deadline;
 use super::health::Health;
@@ -74,23 +73,6 @@ impl Counter {
     pub fn take_spare(&self, id: &CountId) -> Result<Option<u64>> {
         self.scheduler.fork.check()?;
         Ok(lock(&self.table).get(&id.name).and_then(|count| count.lock().state.take_spare()))
-    }
-
-    /// A count that this thread fetches itself, blocking until the deadline at most. `None` means
-    /// that the caller must [`draw`](Self::draw).
-    pub fn draw_alone(&self, id: &CountId, deadline: Deadline) -> Result<Option<u64>> {
-        let count = self.count(id)?;
-        let (write, rest) = match self.scheduler.draw_alone(&count, deadline.max_wait) {
-            Alone::Done(drawn) => return drawn.map_err(with_retry),
-            Alone::Unfinished(write, rest) => (write, rest),
-        };
-        // The caller joins the queue first, so that it learns of the write's failure too.
-        let pending = Pending::submit(&self.scheduler, count.clone(), Request::Draw(1), deadline);
-        self.scheduler.finish_later(count, Write { through: pending.ticket, ..write }, rest);
-        let Some(drawn) = block_on(self.answer(pending, deadline))? else { return Ok(None) };
-        let first = drawn.iter().next();
-        drawn.spend();
-        Ok(first)
     }
 
     /// `None` if the counts do not fit. With no time left, it has them fetched for the next call.
@@ -171,16 +153,7 @@ impl Counter {
         request: Request,
         deadline: Deadline,
     ) -> Result<Option<Drawn<'_>>> {
-        self.answer(Pending::submit(&self.scheduler, self.count(id)?, request, deadline), deadline)
-            .await
-    }
-
-    async fn answer<'a>(
-        &self,
-        pending: Pending<'a>,
-        deadline: Deadline,
-    ) -> Result<Option<Drawn<'a>>> {
-        match pending.await {
+        match Pending::submit(&self.scheduler, self.count(id)?, request, deadline).await {
             Ok(drawn) => Ok(Some(drawn)),
             Err(Refusal::Full) => Ok(None),
             Err(Refusal::TimedOut) => Err(with_retry(self.timed_out(deadline.max_wait))),

@@ -16,7 +16,7 @@ pub(super) struct Pending<'a> {
     scheduler: &'a Arc<Scheduler>,
     count: Arc<Count>,
     /// `None` once answered.
-    pub ticket: Option<Ticket>,
+    ticket: Option<Ticket>,
 }
 
 impl<'a> Pending<'a> {

@@ -9,12 +9,12 @@ use std::{mem, ptr};
 
 use super::queue::Request;
 use super::state::CountState;
-use super::write::{Outcome, Write};
-use crate::error::{Error, ErrorKind, Result};
+use super::write::Outcome;
+use crate::error::{ErrorKind, Result};
 use crate::format::Period;
 use crate::generate::background::{ForkGuard, LastError};
 use crate::generate::pool::{Pool, PoolsHandle};
-use crate::store::{Key, Progress, Store};
+use crate::store::{Key, Store};
 use crate::threads::{catch_store_panic, lock};
 
 /// Well under a pool's size, so that a generator whose calls hang leaves threads for the others.
@@ -36,7 +36,7 @@ pub(super) struct Count {
 
 pub(super) struct Guarded {
     pub state: CountState,
-    /// The count is in the ready list, or a runner or a caller has it.
+    /// The count is in the ready list, or a runner has it.
     pub is_scheduled: bool,
     has_timer: bool,
 }
@@ -52,14 +52,6 @@ impl Count {
         lock(&self.guarded)
     }
 
-    /// Starts a turn at writing for a lone caller, unless the count has other work.
-    fn start_alone(&self) -> Option<Write> {
-        let mut guarded = Some(self.lock()).filter(|guarded| !guarded.is_scheduled)?;
-        let write = guarded.state.write_alone()?;
-        guarded.is_scheduled = true;
-        Some(write)
-    }
-
     /// Ends a turn at writing, and returns whether the count needs another.
     fn stays_scheduled(&self) -> bool {
         let mut guarded = self.lock();
@@ -67,17 +59,6 @@ impl Count {
         guarded.is_scheduled
     }
 }
-
-/// How a lone caller's own write went.
-pub(super) enum Alone {
-    /// With no count, the caller must queue for one.
-    Done(Result<Option<u64>>),
-    /// It must go to [`Scheduler::finish_later`].
-    Unfinished(Write, Rest),
-}
-
-/// Waits for the answer to a write that has been sent.
-type Rest = Box<dyn FnOnce() -> Result<Outcome> + Send>;
 
 pub(super) struct Scheduler {
     pub store: Arc<dyn Store>,
@@ -136,43 +117,6 @@ impl Scheduler {
         result
     }
 
-    /// Reserves a count from the caller's own thread, blocking for up to `wait`. That saves two
-    /// thread switches. It sends nothing unless the count is idle and the store can bound its call.
-    pub fn draw_alone(self: &Arc<Self>, count: &Arc<Count>, wait: Duration) -> Alone {
-        let write = if self.last_error.is_set() { None } else { count.start_alone() };
-        let Some(write) = write else { return Alone::Done(Ok(None)) };
-        let progress = catch_store_panic(|| Ok(write.start(&*self.store, &count.key, wait)));
-        let drawn = match progress.unwrap_or_else(|panicked| Some(Progress::Done(Err(panicked)))) {
-            None => {
-                count.lock().state.withdraw();
-                Ok(None)
-            }
-            Some(Progress::Done(result)) => {
-                let failure = self.note_failure(count, &result).cloned();
-                let drawn = self.update(count, |state| state.finish_alone(write, result));
-                failure.filter(|_| drawn.is_none()).map_or(Ok(drawn), Err)
-            }
-            Some(Progress::Unfinished(rest)) => return Alone::Unfinished(write, rest),
-        };
-        self.pass_to_runners(count);
-        Alone::Done(drawn)
-    }
-
-    /// Not left to a runner: they may all be waiting for this write's connection.
-    pub fn finish_later(self: &Arc<Self>, count: Arc<Count>, write: Write, rest: Rest) {
-        let scheduler = self.clone();
-        self.pool().submit(Duration::ZERO, move || {
-            scheduler.finish(&count, write, catch_store_panic(rest));
-            scheduler.pass_to_runners(&count);
-        });
-    }
-
-    fn pass_to_runners(self: &Arc<Self>, count: &Arc<Count>) {
-        if count.stays_scheduled() {
-            self.schedule(count.clone());
-        }
-    }
-
     fn schedule(self: &Arc<Self>, count: Arc<Count>) {
         let mut work = lock(&self.work);
         work.ready.push_back(count);
@@ -215,27 +159,18 @@ impl Scheduler {
     fn write_once(self: &Arc<Self>, count: &Arc<Count>) {
         if let Some(write) = self.update(count, CountState::next_write) {
             let result = catch_store_panic(|| write.send(&*self.store, &count.key));
-            self.finish(count, write, result);
+            self.note_failure(count, &result);
+            self.update(count, |state| state.finish(write, result));
         }
     }
 
-    fn finish(self: &Arc<Self>, count: &Arc<Count>, write: Write, result: Result<Outcome>) {
-        self.note_failure(count, &result);
-        self.update(count, |state| state.finish(write, result));
-    }
-
-    /// The error, unless it is only a lost race.
-    fn note_failure<'a>(
-        self: &Arc<Self>,
-        count: &Arc<Count>,
-        result: &'a Result<Outcome>,
-    ) -> Option<&'a Error> {
+    /// A lost race is no failure.
+    fn note_failure(self: &Arc<Self>, count: &Arc<Count>, result: &Result<Outcome>) {
         let failure = result.as_ref().err().filter(|error| error.kind() != ErrorKind::Busy);
         self.last_error.record(failure);
         if failure.is_some() {
             self.probe_later(count);
         }
-        failure
     }
 
     fn start_timer(self: &Arc<Self>, count: &Arc<Count>, delay: Duration) {

@@ -112,33 +112,7 @@ impl CountState {
         write
     }
 
-    /// Like `next_write`, for a caller that has not joined the queue and has nobody ahead of it.
-    /// It ends with [`finish_alone`](Self::finish_alone), `finish` or [`withdraw`](Self::withdraw).
-    pub fn write_alone(&mut self) -> Option<Write> {
-        let write = if self.queue.is_empty() { self.reserve(1, None) } else { None };
-        self.is_writing = write.is_some();
-        write
-    }
-
-    /// Forgets a reservation that was not sent.
-    pub fn withdraw(&mut self) {
-        self.is_writing = false;
-    }
-
     pub fn finish(&mut self, write: Write, result: Result<Outcome>) {
-        self.apply(write, result);
-        self.serve();
-    }
-
-    /// Like `finish`, but the writer takes a count before those who have arrived since.
-    pub fn finish_alone(&mut self, write: Write, result: Result<Outcome>) -> Option<u64> {
-        self.apply(write, result);
-        let taken = self.spare.pop_lowest(1);
-        self.serve();
-        Some(taken?.start)
-    }
-
-    fn apply(&mut self, write: Write, result: Result<Outcome>) {
         self.is_writing = false;
         let prefetch = std::mem::take(&mut self.prefetch);
         match result {
@@ -155,6 +129,7 @@ impl CountState {
             }
         }
         self.spare.remove_below(self.minimum);
+        self.serve();
     }
 
     /// The draws at the front of the queue, with their amounts.

@@ -1,16 +1,14 @@
 //! The writes to a count's record.
 
 use std::ops::Range;
-use std::time::Duration;
 
 use super::queue::Ticket;
 use crate::error::Result;
-use crate::store::{Increment, Key, Progress, Store, Version};
+use crate::store::{Increment, Key, Store, Version};
 
 pub(crate) struct Write {
     pub action: Action,
-    /// The last of the requests that this write is for. A prefetch has none, and nor has
-    /// a lone caller that is still outside the queue.
+    /// The last of the requests that this write is for. A prefetch has none.
     pub through: Option<Ticket>,
 }
 
@@ -39,17 +37,6 @@ pub(crate) enum Outcome {
 }
 
 impl Write {
-    /// Sends an add from the caller's thread, blocking for up to `wait`. `None` if it sent nothing.
-    pub fn start(&self, store: &dyn Store, key: &Key, wait: Duration) -> Option<Progress<Outcome>> {
-        let Action::Add { amount, floor, limit, .. } = self.action else { return None };
-        let increment = Increment { amount, floor, limit, version: Version::random().ok()? };
-        let added = move |last| Outcome::Added(increment, last);
-        Some(match store.start_add(key, &increment, wait)? {
-            Progress::Done(last) => Progress::Done(last.map(added)),
-            Progress::Unfinished(rest) => Progress::Unfinished(Box::new(move || rest().map(added))),
-        })
-    }
-
     pub fn send(&self, store: &dyn Store, key: &Key) -> Result<Outcome> {
         let version = Version::random()?;
         match &self.action {

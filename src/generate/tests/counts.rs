@@ -221,17 +221,11 @@ impl World {
         if process.is_writing.replace(true) {
             return;
         }
-        let is_alone = self.roll(4) == 0;
-        let next = if is_alone { CountState::write_alone } else { CountState::next_write };
-        let write = next(&mut process.state.borrow_mut());
+        let write = process.state.borrow_mut().next_write();
         if let Some(write) = write {
             let store: &dyn Store = if process.adds_on_server { &Adds } else { &Swaps };
             let result = write.send(store, &self.key);
-            let mut state = process.state.borrow_mut();
-            match is_alone && self.roll(4) > 0 {
-                true => self.issue(state.finish_alone(write, result)),
-                false => state.finish(write, result),
-            }
+            process.state.borrow_mut().finish(write, result);
         }
         process.is_writing.set(false);
     }

@@ -9,7 +9,6 @@ use tokio::runtime::Handle;
 
 use super::session::{Deadline, Session};
 use crate::error::{Error, Result};
-use crate::store::Progress;
 use crate::store::contract::Key;
 use crate::threads::{lock, off_thread};
 
@@ -106,44 +105,6 @@ impl<S: Server> Pool<S> {
         answer.map_err(Self::explain)
     }
 
-    /// Sends a request once from this thread, and waits up to `wait` for the answer. `None` if it
-    /// sent nothing, because this thread is in a runtime or has no connection at hand.
-    ///
-    /// `begin` is the part of the request that needs no runtime. `finish` follows unless it answers.
-    pub fn start<T, F>(
-        self: &Arc<Self>,
-        timeout: Duration,
-        wait: Duration,
-        begin: impl FnOnce(&mut S::Connection) -> Option<T>,
-        finish: impl FnOnce(S::Connection) -> F,
-    ) -> Option<Progress<T>>
-    where
-        F: Future<Output = (S::Connection, Result<T>)> + Send + 'static,
-    {
-        Handle::try_current().err().filter(|error| error.is_missing_context())?;
-        let deadline = Deadline::after(timeout);
-        let mut slot = self.acquire_if_alone()?;
-        if let Some(answer) = slot.session.as_mut()?.run_without_runtime(begin) {
-            return Some(Progress::Done(Ok(answer)));
-        }
-        let mut session = slot.session.take()?;
-        let mut request = session.lend(finish)?;
-        if let Some(answer) = session.resume(deadline.at_most(wait), request.as_mut()) {
-            slot.keep_if_reusable(session);
-            return Some(Progress::Done(answer.map_err(Self::explain)));
-        }
-        // Dropping the request here would lose its answer, and so leave a gap.
-        Some(Progress::Unfinished(Box::new(move || {
-            let answer = session.resume(deadline, request.as_mut());
-            drop(request);
-            slot.keep_if_reusable(session);
-            if answer.is_none() {
-                slot.pool.clean_up(timeout);
-            }
-            answer.unwrap_or_else(|| Err(deadline.error())).map_err(Self::explain)
-        })))
-    }
-
     fn explain(error: Error) -> Error {
         let wait = error.retry_after().unwrap_or(SHORTEST_BACKOFF);
         error.context(S::NAME).retry_in(wait)
@@ -229,17 +190,6 @@ impl<S: Server> Pool<S> {
                 self.slot_freed.wait_timeout(state, wait).unwrap_or_else(PoisonError::into_inner);
             state.waiting -= 1;
         }
-    }
-
-    /// A slot with a connection that needs no ping, if no other is in use. So a server that hangs
-    /// leaves at most one call unfinished.
-    fn acquire_if_alone(self: &Arc<Self>) -> Option<Slot<S>> {
-        let mut state = lock(&self.state);
-        let is_fresh = state.idle.back()?.idle_time() <= PING_AFTER;
-        (is_fresh && state.busy + state.waiting == 0 && state.pid == process::id()).then(|| {
-            state.busy += 1;
-            Slot { pool: self.clone(), session: state.idle.pop_back() }
-        })
     }
 
     fn connect(&self, deadline: Deadline, timeout: Duration) -> Result<Session<S::Connection>> {

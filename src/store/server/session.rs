@@ -3,7 +3,6 @@
 //! The blocking clients cannot bound a name look-up or a stalled handshake. A deadline around an
 //! async client bounds everything.
 
-use std::pin::Pin;
 use std::time::{Duration, Instant};
 use std::{mem, process};
 
@@ -21,10 +20,6 @@ pub(super) struct Deadline {
 impl Deadline {
     pub fn after(timeout: Duration) -> Self {
         Self { started: Instant::now(), timeout }
-    }
-
-    pub fn at_most(self, timeout: Duration) -> Self {
-        Self { timeout: self.timeout.min(timeout), ..self }
     }
 
     pub fn left(&self) -> Duration {
@@ -47,7 +42,7 @@ impl Deadline {
 
 /// A connection with a runtime of its own, so that dropping it closes even a hung socket.
 pub(super) struct Session<C> {
-    // Both are `None` only while connecting or dropping, and the connection while it is lent.
+    // Both are `None` only while connecting or dropping.
     runtime: Option<Runtime>,
     connection: Option<C>,
     pid: u32,
@@ -80,32 +75,6 @@ impl<C> Session<C> {
         let answer = runtime.block_on(deadline.limit(request(connection)));
         self.last_used = Instant::now();
         answer
-    }
-
-    pub fn run_without_runtime<T>(
-        &mut self,
-        request: impl FnOnce(&mut C) -> Option<T>,
-    ) -> Option<T> {
-        let answer = request(self.connection.as_mut()?);
-        self.last_used = Instant::now();
-        answer
-    }
-
-    /// Gives the connection to a request that can outlive this call. [`resume`](Self::resume) runs it.
-    pub fn lend<F>(&mut self, request: impl FnOnce(C) -> F) -> Option<Pin<Box<F>>> {
-        Some(Box::pin(request(self.connection.take()?)))
-    }
-
-    /// Runs a request until it answers and returns the connection. `None` if the deadline comes first.
-    pub fn resume<T>(
-        &mut self,
-        deadline: Deadline,
-        request: Pin<&mut impl Future<Output = (C, T)>>,
-    ) -> Option<T> {
-        let limited = async { tokio::time::timeout(deadline.left(), request).await };
-        let (connection, answer) = self.runtime.as_ref()?.block_on(limited).ok()?;
-        (self.connection, self.last_used) = (Some(connection), Instant::now());
-        Some(answer)
     }
 
     pub fn connection(&self) -> Option<&C> {

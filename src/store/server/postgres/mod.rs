@@ -18,7 +18,6 @@ use self::url::Settings;
 use super::pool::{DEFAULT_TIMEOUT, Pool, Resend, Server};
 use super::session::Deadline;
 use crate::error::{ErrorKind, Result};
-use crate::store::Progress;
 use crate::store::contract::{Key, Record, Store, Version};
 use crate::store::increment::Increment;
 use crate::store::postgres_sql::{self as sql, Found, Table};
@@ -160,7 +159,7 @@ impl PostgresStore {
 
     fn query(
         &self,
-        statement: fn(&Table) -> &str,
+        statement: impl Fn(&Table) -> &str + Sync,
         parameters: &[&str],
         resend: Resend<'_>,
     ) -> Result<Vec<SimpleQueryRow>> {
@@ -177,19 +176,6 @@ impl PostgresStore {
             || self.pool.call(self.timeout, Resend::Allowed, async |connection| {
                 Ok(server.find_table(connection, self.timeout).await?.is_some())
             })?)
-    }
-
-    async fn send_add(
-        &self,
-        connection: &mut Connection,
-        key: &Key,
-        increment: &Increment,
-    ) -> Result<Option<u64>> {
-        let [version, amount, floor, limit] = &sql::add_parameters(increment);
-        let parameters = [key.namespace(), key.name(), version, amount, floor, limit];
-        let table = self.pool.server.table(connection, self.timeout).await?;
-        let rows = connection.execute(table.add(increment), &parameters, self.timeout).await?;
-        Ok(sql::add_answer(increment, rows.first().map(|row| column(row, 0)).transpose()?))
     }
 }
 
@@ -211,20 +197,11 @@ impl Store for PostgresStore {
     }
 
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
-        let send = async |c: &mut Connection| self.send_add(c, key, increment).await;
-        let last = self.pool.call(self.timeout, Resend::Never(key), send)?;
+        let [version, amount, floor, limit] = &sql::add_parameters(increment);
+        let parameters = [key.namespace(), key.name(), version, amount, floor, limit];
+        let rows = self.query(|table| table.add(increment), &parameters, Resend::Never(key))?;
+        let last = sql::add_answer(increment, rows.first().map(|row| column(row, 0)).transpose()?);
         last.map_or_else(|| increment.by_swapping(self, key), Ok)
-    }
-
-    fn start_add(&self, key: &Key, &by: &Increment, wait: Duration) -> Option<Progress<u64>> {
-        let send = |mut connection| {
-            let (store, key) = (self.clone(), key.clone());
-            async move {
-                let last = store.send_add(&mut connection, &key, &by).await;
-                (connection, last)
-            }
-        };
-        Some(by.or_by_swapping(self.pool.start(self.timeout, wait, |_| None, send)?, self, key))
     }
 
     fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {

@@ -6,12 +6,11 @@ use redis::cluster_routing::{
     MultipleNodeRoutingInfo, Route, RoutingInfo, SingleNodeRoutingInfo, SlotAddr,
 };
 use redis::{
-    AsyncConnectionConfig, Cmd, ConnectionAddr, FromRedisValue, InfoDict, RedisError, RedisResult,
-    ToRedisArgs, Value,
+    AsyncConnectionConfig, Cmd, FromRedisValue, InfoDict, RedisError, RedisResult, ToRedisArgs,
+    Value,
 };
 
 use super::scripts::ADD;
-use super::socket::Socket;
 use super::url::Topology;
 
 /// Replies which mean that another server now holds the key, and that nothing was written.
@@ -26,7 +25,6 @@ pub(super) struct Connection {
 }
 
 enum Link {
-    Socket(Socket),
     Primary(MultiplexedConnection),
     Cluster(ClusterConnection),
 }
@@ -41,16 +39,7 @@ impl Connection {
             AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
         let link = match topology {
             Topology::Single(client) => {
-                let info = client.get_connection_info();
-                match info.addr() {
-                    // Windows does not allow reading a socket again after a time-out.
-                    ConnectionAddr::Tcp(host, port) if cfg!(unix) => Link::Socket(
-                        Socket::open((host, *port), info.redis_settings(), config).await?,
-                    ),
-                    _ => Link::Primary(
-                        client.get_multiplexed_async_connection_with_config(&config).await?,
-                    ),
-                }
+                Link::Primary(client.get_multiplexed_async_connection_with_config(&config).await?)
             }
             Topology::Sentinel(sentinels) => {
                 Link::Primary(sentinels.client()?.get_async_connection_with_config(&config).await?)
@@ -79,33 +68,15 @@ impl Connection {
         self.query(hash, &script_command("EVAL", script, hash, arguments)).await
     }
 
-    /// On a plain socket, sends [`ADD`] and takes its answer if that is a prompt count. It needs no
-    /// runtime. If it returns `None`, [`finish_add`](Self::finish_add) must follow.
-    pub fn begin_add(&mut self, hash: &str, arguments: impl ToRedisArgs) -> Option<u64> {
-        let (Link::Socket(socket), Some(digest)) = (&mut self.link, &self.add_digest) else {
-            return None;
-        };
-        // After a failed write no reply comes, so `finish_add` fails or times out.
-        let sent = socket.send(&script_command("EVALSHA", digest, hash, arguments));
-        let last = sent.ok().and_then(|()| socket.receive_count());
-        self.is_reusable = last.is_some();
-        last
-    }
-
-    /// The script is sent whole only if the server has refused to run it from its cache.
-    pub async fn finish_add(
+    /// Runs [`ADD`]. The script is sent whole only if the server has refused to run it from its cache.
+    pub async fn add(
         &mut self,
         hash: &str,
         arguments: impl ToRedisArgs,
     ) -> RedisResult<Option<u64>> {
         if let Some(digest) = &self.add_digest {
-            let answer = if let Link::Socket(socket) = &mut self.link {
-                let reply = socket.receive().await;
-                self.accept(reply)
-            } else {
-                self.query(hash, &script_command("EVALSHA", digest, hash, &arguments)).await
-            };
-            match unless_denied(answer) {
+            let command = script_command("EVALSHA", digest, hash, &arguments);
+            match unless_denied(self.query(hash, &command).await) {
                 Ok(Some(answer)) => return Ok(answer),
                 Ok(None) => self.add_digest = None,
                 Err(error) if error.code() == Some("NOSCRIPT") => {}
@@ -168,17 +139,9 @@ impl Connection {
     ) -> RedisResult<T> {
         self.is_reusable = false;
         let reply = match &mut self.link {
-            Link::Socket(socket) => {
-                socket.send(command)?;
-                socket.receive().await
-            }
             Link::Primary(link) => link.send_packed_command(command).await,
             Link::Cluster(link) => link.route_command(command.clone(), routing()).await,
         };
-        self.accept(reply)
-    }
-
-    fn accept<T: FromRedisValue>(&mut self, reply: RedisResult<Value>) -> RedisResult<T> {
         let answer = reply.and_then(Value::extract_error);
         self.is_reusable =
             answer.as_ref().err().is_none_or(|e| e.code().is_some() && !is_redirection(e));

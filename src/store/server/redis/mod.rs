@@ -4,7 +4,6 @@ mod connection;
 mod guards;
 mod scan;
 mod scripts;
-mod socket;
 mod url;
 
 use std::fmt;
@@ -21,7 +20,6 @@ use self::url::{Settings, Topology};
 use super::pool::{DEFAULT_TIMEOUT, Pool, Resend, Server};
 use super::tls::{provider, with_advice};
 use crate::error::{Error, Result};
-use crate::store::Progress;
 use crate::store::contract::{Key, Record, Store, Version};
 use crate::store::increment::Increment;
 
@@ -108,7 +106,7 @@ impl RedisStore {
         Ok(Self { pool: Arc::new(pool), timeout: DEFAULT_TIMEOUT, volatile_counts })
     }
 
-    /// The longest that one call may take, connecting included, to within 80 ms. The default is 3 s.
+    /// The longest that one call may take, connecting included. The default is 3 s.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
@@ -152,21 +150,6 @@ fn add_arguments(key: &Key, increment: &Increment) -> impl ToRedisArgs {
     (key.name(), version.to_string(), amount, floor, limit.min(scripts::LARGEST_EXACT))
 }
 
-fn begin_add(connection: &mut Connection, key: &Key, by: &Increment) -> Option<u64> {
-    connection.begin_add(&hash_of(key), add_arguments(key, by))
-}
-
-async fn finish_add(
-    connection: &mut Connection,
-    key: &Key,
-    by: &Increment,
-) -> RedisResult<Option<u64>> {
-    match connection.finish_add(&hash_of(key), add_arguments(key, by)).await {
-        Err(error) if is_redirection(&error) => Ok(None),
-        answer => answer,
-    }
-}
-
 impl Store for RedisStore {
     fn read(&self, key: &Key) -> Result<Option<Record>> {
         let hash = hash_of(key);
@@ -192,27 +175,14 @@ impl Store for RedisStore {
 
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
         let last = self.call(Resend::Never(key), async |connection| {
-            match begin_add(connection, key, increment) {
-                None => finish_add(connection, key, increment).await,
-                last => Ok(last),
+            match connection.add(&hash_of(key), add_arguments(key, increment)).await {
+                Err(error) if is_redirection(&error) => Ok(None),
+                answer => answer,
             }
         })?;
         // Nothing was written. The count is full, too large for Lua, already reserved or on
         // another server, or else the record is not a count.
         last.map_or_else(|| increment.by_swapping(self, key), Ok)
-    }
-
-    fn start_add(&self, key: &Key, &by: &Increment, wait: Duration) -> Option<Progress<u64>> {
-        let wait = wait.checked_sub(socket::LONGEST_OVERRUN)?;
-        let begin = |connection: &mut _| begin_add(connection, key, &by).map(Some);
-        let finish = |mut connection| {
-            let key = key.clone();
-            async move {
-                let last = finish_add(&mut connection, &key, &by).await;
-                (connection, last.map_err(store_error))
-            }
-        };
-        Some(by.or_by_swapping(self.pool.start(self.timeout, wait, begin, finish)?, self, key))
     }
 
     fn incarnation(&self) -> Result<Option<String>> {
