@@ -34,6 +34,7 @@ pub fn open(location: &str) -> Result<Arc<dyn Store>> {
 }
 
 /// Like [`open`], but it creates no folder or SQLite file, so that a mistyped path is an error.
+/// A folder that cannot be written opens for reading.
 ///
 /// # Errors
 ///
@@ -80,7 +81,10 @@ fn open_or(location: &str, if_missing: IfMissing) -> Result<Arc<dyn Store>> {
         _ => {
             let folder = Path::new(location);
             if_missing.check(folder, FileStore::exists(folder))?;
-            Ok(Arc::new(FileStore::open(folder)?))
+            Ok(Arc::new(match if_missing {
+                IfMissing::Create => FileStore::open(folder)?,
+                IfMissing::Refuse => FileStore::open_existing(folder)?,
+            }))
         }
     }
 }

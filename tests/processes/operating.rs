@@ -6,7 +6,7 @@ use orderflake::chrono::{TimeDelta, Utc};
 use orderflake::{FileStore, Layout, ManualClock, SnowflakeGenerator};
 use serde_json::json;
 
-use crate::program::{Home, Issuer};
+use crate::program::{Home, Issuer, Run};
 
 const SHOPS: &str = "-t {date:%Y}-{shop:2}-{counter:2,per=shop}";
 
@@ -184,4 +184,36 @@ fn reclaim_frees_only_what_is_far_ahead_and_only_with_force() {
     );
     new(1).ok();
     new(2).fails(1, "is reserved");
+}
+
+#[test]
+fn a_read_only_folder_can_be_inspected_and_issues_nothing() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
+
+    let home = Home::new();
+    home.run("new -t SO-{counter:3} -n 7 --store s").ok();
+    let export = home.run("export --store s").ok();
+    // Root can write anything, and another user may not reach the program where it was built.
+    let program = home.0.path().join("orderflake");
+    let mut copy = std::process::Command::new("cp");
+    assert!(copy.arg(env!("CARGO_BIN_EXE_orderflake")).arg(&program).status().unwrap().success());
+    let set_mode = |name: &str, mode| {
+        fs::set_permissions(home.0.path().join(name), fs::Permissions::from_mode(mode)).unwrap();
+    };
+    for (name, mode) in [("", 0o755), ("s/lock", 0o444), ("s/records", 0o444), ("s", 0o555)] {
+        set_mode(name, mode);
+    }
+    let run = |arguments: &str| {
+        let mut command = std::process::Command::new(&program);
+        if rustix::process::geteuid().is_root() {
+            command.uid(65_534);
+        }
+        Run::of(command.args(arguments.split(' ')).current_dir(&home.0))
+    };
+    assert_eq!(run("status --store s --json").json()[0]["counts"][0]["last"], 7);
+    assert_eq!(run("export --store s").ok(), export);
+    run("new -t SO-{counter:3} --store s").fails(1, "a folder that this user can write");
+    run("new -t SO-{counter:3} --store s --existing").fails(1, "a folder that this user can write");
+    set_mode("s", 0o755);
 }

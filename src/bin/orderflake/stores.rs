@@ -53,7 +53,7 @@ impl StoreArgs {
             let message = format!("the default store {folder:?} has never been used; give --store");
             return Err(Failure::Failed(message));
         }
-        self.open()
+        folder.to_str().map_or_else(|| self.open(), |folder| Ok(store::open_existing(folder)?))
     }
 
     fn has_automatic_namespaces(&self) -> bool {

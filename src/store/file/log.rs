@@ -73,7 +73,9 @@ impl<'a> Log<'a> {
 
         if index.generation != Some(header.generation) {
             // The process that replaced the file may have crashed before it synced the rename.
-            folder.sync().map_err(|cause| folder.io_error(cause))?;
+            if folder.is_writable() {
+                folder.sync().map_err(|cause| folder.io_error(cause))?;
+            }
             index.generation = Some(header.generation);
             (index.length, index.entries, index.retry_compaction_at) = (line.len() as u64, 0, 0);
         }
@@ -100,7 +102,7 @@ impl<'a> Log<'a> {
                 self.index.entries + 2
             )));
         }
-        if self.index.length > self.header.length {
+        if self.index.length > self.header.length && self.folder.is_writable() {
             // A writer crashed between its append and its header update. Complete the write.
             self.commit(self.index.length).map_err(io_error)?;
         }
@@ -135,6 +137,7 @@ impl<'a> Log<'a> {
 
     /// It may replace the file, so it consumes this handle.
     pub fn put(mut self, key: &Key, record: &Record) -> Result<()> {
+        self.folder.check_writable()?;
         let line = encode_entry(key, record);
         let end = self.index.length;
         let written = self.write_at(end, &line).and_then(|()| self.commit(end + line.len() as u64));

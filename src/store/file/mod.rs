@@ -58,7 +58,16 @@ impl FileStore {
     /// corrupt. A damaged store is never reset.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let (_, empty) = log::snapshot(&Index::default())?;
-        let store = Self { folder: Folder::open(folder.as_ref(), &empty)?, state: Arc::default() };
+        Self::in_folder(Folder::open(folder.as_ref(), &empty)?)
+    }
+
+    /// Like `open`, but a folder that cannot be written can still be read.
+    pub(super) fn open_existing(folder: &Path) -> Result<Self> {
+        Folder::open_if_read_only(folder)?.map_or_else(|| Self::open(folder), Self::in_folder)
+    }
+
+    fn in_folder(folder: Folder) -> Result<Self> {
+        let store = Self { folder, state: Arc::default() };
         store.with_log(|_| Ok(()))?;
         Ok(store)
     }
