@@ -85,7 +85,7 @@ fn check_takes_a_length_and_warns_of_what_may_go_wrong() {
     assert!(home.run("check -t #{counter:4+} --fits 20").ok().contains("length      5 to 20"));
     home.run("check -t SO{counter:5} --fits 6").fails(1, "allows at most 6 characters");
     home.run("check -t {date:%y%m%d}{counter:10}").fails(0, "warning: numbers such as");
-    home.run("check -t {date}{serial} -z America/Havana").fails(0, "warning: the rules for");
+    home.run("check -t {date}{serial} -z America/Havana").ok();
 }
 
 #[test]
@@ -243,4 +243,27 @@ fn find_answers_a_pipe_as_its_lines_arrive() {
     }
     drop(stdin);
     assert!(child.wait().unwrap().success());
+}
+
+#[rstest]
+fn no_output_passes_a_control_character_raw(
+    #[values(
+        "parse",
+        "parse --json",
+        "parse --csv",
+        "audit",
+        "audit --json",
+        "find --json",
+        "find"
+    )]
+    command: &str,
+    #[values('\u{9b}', '\u{202e}', '\u{2028}', '\u{2066}', '\u{7f}', '\u{1b}')] control: char,
+) {
+    let input = format!("SO-{control}00427 x{control}y SO-{control}427");
+    let run = Home::new().pipe(&input, &format!("{command} {ORDERS}"));
+    let shown = format!("{}{}", run.stdout, run.stderr);
+    assert!(!shown.contains(control), "{shown:?}");
+    if command == "parse --json" {
+        assert_eq!(run.json()[0]["input"], input);
+    }
 }

@@ -5,6 +5,7 @@ mod args;
 mod audit;
 mod check;
 mod dry_run;
+mod escape;
 mod failure;
 mod find;
 mod formats;

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 
 use serde::Serialize;
 
+use crate::escape;
 use crate::failure::{Failure, Outcome};
 
 /// A pipe takes this much in one piece, so a killed process leaves no half number behind.
@@ -42,7 +43,8 @@ impl Output {
     }
 
     pub fn json(&mut self, value: &impl Serialize) -> Outcome {
-        self.line(serde_json::to_string(value).map_err(|error| failed(error.into()))?)
+        let json = serde_json::to_string(value).map_err(|error| failed(error.into()))?;
+        self.line(escape::in_json(&json))
     }
 
     pub fn flush(&mut self) -> Outcome {

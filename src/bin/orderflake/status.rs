@@ -5,6 +5,7 @@ use orderflake::admin::{self, CountStatus, Status, WorkerStatus};
 use orderflake::chrono::{DateTime, SecondsFormat, Utc};
 use unicode_width::UnicodeWidthStr;
 
+use crate::escape;
 use crate::failure::{Outcome, print_error};
 use crate::output::Output;
 use crate::stores::StoreArgs;
@@ -97,5 +98,5 @@ fn table<const N: usize>(mut rows: Vec<[String; N]>, output: &mut Output) -> Out
 
 /// A store's text must not control the terminal.
 fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+    text.replace(escape::is_control, "\u{fffd}")
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use orderflake::chrono::SecondsFormat;
 use orderflake::{Error, Parts};
 
+use crate::escape;
 use crate::formats::Formats;
 
 /// How to get a cell from the parts.
@@ -87,7 +88,7 @@ fn as_text(text: &str) -> String {
     for character in text.chars() {
         match character {
             '"' => cell.push_str("\"\""),
-            _ if character.is_control() => cell.extend(character.escape_default()),
+            _ if escape::is_control(character) => cell.extend(character.escape_default()),
             _ => cell.push(character),
         }
     }
