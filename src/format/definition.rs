@@ -48,11 +48,16 @@ struct Compiled {
 pub struct FormatBuilder(Definition);
 
 impl FormatBuilder {
-    /// The zone that dates are printed in: an IANA name, or an offset such as `+08:00`.
+    /// The zone that dates are printed in: an IANA name, a [`chrono_tz::Tz`], or an offset such as
+    /// `+08:00`. The default is UTC, never the machine's zone.
     ///
-    /// The default is UTC, never the machine's zone.
-    pub fn zone(mut self, zone: impl Into<String>) -> Self {
-        self.0.zone = zone.into();
+    /// ```
+    /// let builder = orderflake::Format::builder("{date}{serial}");
+    /// assert_eq!(builder.zone(chrono_tz::Asia::Shanghai).build()?.zone(), "Asia/Shanghai");
+    /// # Ok::<(), orderflake::Error>(())
+    /// ```
+    pub fn zone(mut self, zone: impl fmt::Display) -> Self {
+        self.0.zone = zone.to_string();
         self
     }
 

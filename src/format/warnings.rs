@@ -21,8 +21,8 @@ const CARDS: [(RangeInclusive<u16>, &[usize]); 8] = [
 const SAMPLES: usize = 200;
 
 impl Format {
-    /// What may go wrong with this format, each as a sentence that names the cause and the fix:
-    /// a zone whose rules have changed, or numbers that could be taken for payment cards.
+    /// What may go wrong with this format, each as a sentence that names the cause and the fix,
+    /// such as numbers that could be taken for payment cards.
     ///
     /// ```
     /// let format = orderflake::Format::new("{date:%y%m%d}{counter:10}")?;
@@ -30,13 +30,6 @@ impl Format {
     /// # Ok::<(), orderflake::Error>(())
     /// ```
     pub fn warnings(&self) -> Vec<String> {
-        let zone = self.plan().dates.zone;
-        let stale = zone.has_stale_rules().then(|| {
-            format!(
-                "the rules for {zone} have changed since this build's copy, so a date printed near \
-                 midnight may be an hour off; numbers stay unique, and a fixed offset avoids it"
-            )
-        });
         let card = self.sample_like_a_card().map(|number| {
             format!(
                 "numbers such as `{number}` have the length and first digits of a payment card, so \
@@ -44,7 +37,7 @@ impl Format {
                  the digits with a letter"
             )
         });
-        stale.into_iter().chain(card).collect()
+        card.into_iter().collect()
     }
 
     fn sample_like_a_card(&self) -> Option<String> {

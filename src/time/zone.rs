@@ -1,26 +1,22 @@
-//! Zones and local dates. The only module that names chrono-tz.
+//! Zones and local dates. The only module that names chrono-tz or jiff.
+//!
+//! The wall clock follows the current rules, from jiff's bundled database. What must never change
+//! comes from chrono-tz's table, which is frozen at IANA's 2025b: the names of the zones, their
+//! reference offsets, and whether they ever leave them.
 
 use std::cell::Cell;
 use std::fmt;
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, Offset, TimeZone};
 use chrono_tz::{TZ_VARIANTS, Tz};
+use jiff::Timestamp;
+use jiff::tz::TimeZoneDatabase;
 
 use super::{DAY_SECONDS, UnixMs};
 use crate::error::{ErrorKind, Result, closest, excerpt};
 
 /// 2025-01-01T00:00:00Z, when a zone's reference offset is taken.
 const REFERENCE_TIME: UnixMs = UnixMs(1_735_689_600_000);
-
-/// The zones, under all their names, whose offsets from 2025 on differ between IANA's releases
-/// 2025b and 2026f.
-#[rustfmt::skip]
-const CHANGED_SINCE_2025B: &[&str] = &[
-    "Africa/Casablanca", "Africa/El_Aaiun", "America/Edmonton", "America/Havana", "America/Inuvik",
-    "America/Rainy_River", "America/Vancouver", "America/Winnipeg", "America/Yellowknife",
-    "Canada/Central", "Canada/Mountain", "Canada/Pacific", "Cuba", "Europe/Chisinau",
-    "Europe/Tiraspol",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Rules {
@@ -38,11 +34,24 @@ impl Rules {
     }
 
     fn offset_at(self, time: UnixMs) -> FixedOffset {
+        let Self::Named(zone) = self else { return self.frozen_offset_at(time) };
+        // jiff's years end with 9999, and no date past them is printed.
+        current_offset(zone, time).unwrap_or_else(|| self.frozen_offset_at(time))
+    }
+
+    fn frozen_offset_at(self, time: UnixMs) -> FixedOffset {
         match self {
             Self::Fixed(offset) => offset,
             Self::Named(zone) => zone.offset_from_utc_datetime(&time.to_utc().naive_utc()).fix(),
         }
     }
+}
+
+/// Never from the system's database, so that all hosts print the same date.
+fn current_offset(zone: Tz, time: UnixMs) -> Option<FixedOffset> {
+    let rules = TimeZoneDatabase::bundled().get(zone.name()).ok()?;
+    let second = Timestamp::from_second(time.0.div_euclid(1000)).ok()?;
+    FixedOffset::east_opt(rules.to_offset(second).seconds())
 }
 
 /// An IANA zone or a fixed offset.
@@ -69,7 +78,7 @@ impl Zone {
             };
             return Err(ErrorKind::Config.error(format!("unknown zone `{}`; {fix}", excerpt(name))));
         };
-        Ok(Self { rules, key: rules.key(), reference: rules.offset_at(REFERENCE_TIME) })
+        Ok(Self { rules, key: rules.key(), reference: rules.frozen_offset_at(REFERENCE_TIME) })
     }
 
     /// The offset that serials count from, which no later zone rule can change.
@@ -88,12 +97,7 @@ impl Zone {
         // No zone keeps an offset for under a week, and the tables end with the century.
         (0..75 * 53)
             .map(|week| UnixMs(REFERENCE_TIME.0 + week * 7 * DAY_SECONDS * 1000))
-            .any(|time| self.rules.offset_at(time) != self.reference)
-    }
-
-    pub fn has_stale_rules(&self) -> bool {
-        chrono_tz::IANA_TZDB_VERSION <= "2025b"
-            && matches!(self.rules, Rules::Named(zone) if CHANGED_SINCE_2025B.contains(&zone.name()))
+            .any(|time| self.rules.frozen_offset_at(time) != self.reference)
     }
 
     pub fn localize(&self, time: UnixMs) -> DateTime<FixedOffset> {
@@ -178,4 +182,21 @@ impl LocalTime {
 pub(crate) fn midnight(date: NaiveDate) -> i64 {
     const DAYS_FROM_YEAR_1_TO_1970: i32 = 719_163;
     i64::from(date.num_days_from_ce() - DAYS_FROM_YEAR_1_TO_1970) * DAY_SECONDS
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_zone_has_current_rules() {
+        for zone in TZ_VARIANTS {
+            assert!(current_offset(zone, REFERENCE_TIME).is_some(), "{zone}");
+        }
+    }
+
+    #[test]
+    fn the_frozen_table_is_still_2025b() {
+        assert_eq!(chrono_tz::IANA_TZDB_VERSION, "2025b");
+    }
 }

@@ -116,12 +116,16 @@ fn distinct_periods_fields_and_counts_never_print_one_text() {
             continue;
         }
         formats += 1;
-        let zone = format.zone().parse::<chrono_tz::Tz>();
+        let zone = jiff::tz::TimeZoneDatabase::bundled().get(format.zone());
         let mut printed_by = HashMap::new();
         for _ in 0..300 {
             let time = change + TimeDelta::days(rng.i64(-400..800));
-            let day = match zone {
-                Ok(zone) => time.with_timezone(&zone).date_naive(),
+            let day = match &zone {
+                Ok(zone) => {
+                    let offset =
+                        zone.to_offset(jiff::Timestamp::from_second(time.timestamp()).unwrap());
+                    (time + TimeDelta::seconds(offset.seconds().into())).date_naive()
+                }
                 Err(_) => time.with_timezone(&format.reference_offset()).date_naive(),
             };
             let (count, values) = (pick(rng, &[1, 10, 11, 110]), Values::random(rng, &format));

@@ -1,7 +1,6 @@
-use orderflake::Format;
 use rstest::rstest;
 
-use crate::basics::{format, twenty_digits};
+use crate::basics::format;
 
 #[rstest]
 #[case("{date:%y%m%d}{counter:9}{check:luhn}", true)]
@@ -12,20 +11,4 @@ use crate::basics::{format, twenty_digits};
 #[case("{counter:4+}", false)]
 fn numbers_that_could_pass_for_cards_get_a_warning(#[case] template: &str, #[case] warns: bool) {
     assert_eq!(format(template).warnings().concat().contains("payment card"), warns);
-}
-
-#[rstest]
-fn a_zone_whose_rules_have_changed_gets_a_warning(
-    #[values(
-        "America/Vancouver",
-        "Africa/Casablanca",
-        "Africa/El_Aaiun",
-        "Cuba",
-        "America/Inuvik"
-    )]
-    zone: &str,
-) {
-    let format = Format::builder("{date}{serial}").zone(zone).build().unwrap();
-    assert!(format.warnings().concat().contains(&format!("the rules for {zone} have changed")));
-    assert!(twenty_digits().warnings().is_empty());
 }

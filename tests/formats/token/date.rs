@@ -101,3 +101,20 @@ fn a_two_digit_year_ends_with_its_century(
     );
     refused(render(end), Expired, "2000 to 2099");
 }
+
+#[rstest]
+#[case("America/Vancouver", "2027-01-01T07:30:00Z", "2027010100", "-08:00")]
+#[case("America/Edmonton", "2027-01-01T06:30:00Z", "2027010100", "-07:00")]
+#[case("Canada/Pacific", "2027-01-01T06:59:59Z", "2026123123", "-08:00")]
+#[case("America/Vancouver", "2025-01-01T08:30:00Z", "2025010100", "-08:00")]
+fn dates_follow_current_rules_and_the_reference_offset_does_not(
+    #[case] zone: &str,
+    #[case] time: &str,
+    #[case] printed: &str,
+    #[case] reference: &str,
+) {
+    let format = Format::builder("{date:%Y%m%d%H}-{counter:1}").zone(zone).build().unwrap();
+    let number = format.render_count(1, at(time), &Fields::new()).unwrap();
+    assert_eq!(number.as_str(), format!("{printed}-1"));
+    assert_eq!(format.reference_offset().to_string(), reference);
+}
