@@ -6,5 +6,6 @@
 pub use crate::audit::{Audit, Finding};
 pub use crate::generate::{Adopted, Adoption};
 pub use crate::namespace::{
-    CountStatus, Imported, Reclaimed, Status, WorkerStatus, export, import, reclaim, status,
+    CountStatus, Imported, Reclaimed, Status, WorkerStatus, abandon_unfinished, export, import,
+    reclaim, resume, status,
 };

@@ -88,6 +88,9 @@ pub enum ErrorKind {
     NamespaceMismatch,
     /// The generator was built before this process forked.
     Forked,
+    /// The namespace waits for an operator: a failover may have lost counts, or an import or
+    /// adoption has not finished.
+    Stopped,
 }
 
 impl ErrorKind {
@@ -112,6 +115,7 @@ impl ErrorKind {
             Self::StoreDamaged => "store_damaged",
             Self::NamespaceMismatch => "namespace_mismatch",
             Self::Forked => "forked",
+            Self::Stopped => "stopped",
         }
     }
 

@@ -5,6 +5,8 @@ macro_rules! pages {
     ($($name:ident: $file:literal,)*) => {$(
         /// [counters]: crate::guide::counters
         /// [deployment]: crate::guide::deployment
+        /// [durability]: crate::guide::durability
+        /// [failover]: crate::guide::operating#after-a-failover
         /// [guarantees]: crate::guide::guarantees
         /// [integration]: crate::guide::integration
         /// [operating]: crate::guide::operating
@@ -16,6 +18,7 @@ macro_rules! pages {
         /// [servers]: crate::guide::servers
         /// [sql]: crate::guide::sql
         /// [templates]: crate::guide::templates
+        /// [unknown]: crate::guide::durability#what-cannot-be-known
         ///
         #[doc = include_str!(concat!("../docs/", $file))]
         pub mod $name {}
@@ -27,6 +30,7 @@ pages! {
     command_line: "command-line.md",
     counters: "counters.md",
     deployment: "deployment.md",
+    durability: "durability.md",
     guarantees: "guarantees.md",
     integration: "integration.md",
     layouts: "layouts.md",

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Runs the tests of every feature, with real Redis, PostgreSQL, PgBouncer and MariaDB servers.
+# Runs the tests of every feature, with real Redis, PostgreSQL, PgBouncer, MariaDB and MySQL servers.
 #
 #   tests/servers.sh               all the tests
 #   tests/servers.sh COMMAND...    any other command that needs the servers
 #
 # Each test starts its own servers on free loopback ports, and stops them. Programs that are missing
 # are unpacked from Debian into a temporary folder, which needs no root and starts no service.
+# Debian has neither MySQL nor a Redis with `WAITAOF`, so the first run installs those from
+# conda-forge into the folder ORDERFLAKE_SERVERS.
 set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.."
@@ -43,6 +45,20 @@ if ((${#missing[@]})); then
     for folder in "$unpacked"/root/{usr/,}lib/*-linux-*; do
         export LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     done
+fi
+
+# Not under the home folder: as root, the tests run servers as `nobody`.
+export ORDERFLAKE_SERVERS=${ORDERFLAKE_SERVERS:-/var/tmp/orderflake-servers-$(id -u)}
+# The marker is written last, so an interrupted install is started again.
+if [[ ! -e $ORDERFLAKE_SERVERS/installed ]]; then
+    if ! command -v micromamba >/dev/null; then
+        echo "micromamba is needed to install MySQL and Redis: add it to PATH" >&2
+        exit 1
+    fi
+    rm -rf "$ORDERFLAKE_SERVERS"
+    micromamba create --quiet --yes --prefix "$ORDERFLAKE_SERVERS" \
+        --override-channels --channel conda-forge 'mysql-server=9' 'redis-server=8' >&2
+    touch "$ORDERFLAKE_SERVERS/installed"
 fi
 
 if (($#)); then

@@ -64,14 +64,14 @@ impl<'f> Audit<'f> {
         })
     }
 
-    /// Adds a number, as printed or as typed.
+    /// Adds a number, as [listed](Format::parse_listed).
     ///
     /// # Errors
     ///
-    /// As for [`Format::parse`], and the audit can go on; or [`Store`](ErrorKind::Store) if the
+    /// As for [`Format::parse_listed`], and the audit can go on; or [`Store`](ErrorKind::Store) if the
     /// temporary folder cannot be written.
     pub fn add(&mut self, number: &str) -> Result<()> {
-        let parts = self.format.parse(number)?;
+        let parts = self.format.parse_listed(number)?;
         self.series.clear();
         if parts.counter().is_some() {
             let (draft, time) = self.redrafter.redraft(&parts);

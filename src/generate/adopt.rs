@@ -5,11 +5,12 @@ use std::fmt;
 
 use super::builder::GeneratorBuilder;
 use super::counted::CountSource;
+use super::counter::Guard;
 use super::redraft::Redrafter;
 use crate::clock::UnixMs;
 use crate::error::Result;
 use crate::format::{Format, IdKind};
-use crate::namespace::Namespace;
+use crate::namespace::{Job, Namespace, Rules};
 use crate::snowflake::Layout;
 use crate::threads::off_thread;
 
@@ -24,14 +25,14 @@ use crate::threads::off_thread;
 ///
 /// let orders = OrderGenerator::builder(Format::new("SO-{counter:5}")?).store(MemoryStore::new());
 /// let mut adoption = orders.clone().adopt()?;
-/// for number in ["SO-04711", "so 00042"] {
+/// for number in ["SO-04711", "so-00042"] {
 ///     adoption.add(number)?;
 /// }
 /// adoption.finish()?;
 /// assert_eq!(orders.build()?.generate(&Fields::new())?, "SO-04712");
 /// # Ok::<(), orderflake::Error>(())
 /// ```
-#[must_use = "nothing is raised until `finish`"]
+#[must_use = "nothing is raised, and no generator starts, until `finish`"]
 pub struct Adoption {
     format: Format,
     namespace: Namespace,
@@ -60,6 +61,7 @@ pub struct Adopted {
 
 impl GeneratorBuilder<Format> {
     /// Puts the format on record as `build` does, but takes no worker, and starts an [`Adoption`].
+    /// Until an adoption of this format has finished, no generator starts in the namespace.
     ///
     /// # Errors
     ///
@@ -68,37 +70,46 @@ impl GeneratorBuilder<Format> {
     pub fn adopt(self) -> Result<Adoption> {
         let (format, settings) = (self.subject, self.settings);
         let (kind, namespace) = (format.issuable_id()?, settings.namespace_to_adopt_into()?);
-        let highest = match kind {
-            IdKind::Count => {
-                let counts = Box::new(settings.start_counter(&format)?);
-                Highest::Counts(counts, Redrafter::default(), HashMap::new())
+        if !format.needs_store() {
+            return Err(format.takes_no("store, so it has nothing to adopt"));
+        }
+        let rules = Rules { is_adopted: true, ..settings.rules.clone() };
+        let predecessors = off_thread(|| {
+            settings.check_exists(&namespace, Some(&format))?;
+            if kind == IdKind::Count {
+                namespace.store.check_keeps_counts()?;
             }
-            IdKind::Snowflake(layout) => {
-                settings.admit_snowflakes(&namespace, &format, &layout)?;
-                Highest::Ceilings(layout, BTreeMap::new())
+            let admission = namespace.admit(&format, &rules)?;
+            namespace.begin(&Job::adoption(&format))?;
+            admission.record()
+        })?;
+        let highest = match format.layout() {
+            Some(layout) => Highest::Ceilings(layout, BTreeMap::new()),
+            None => {
+                let guard = Guard::new(namespace.clone());
+                let counts = settings.count_source(&format, guard, predecessors)?;
+                Highest::Counts(Box::new(counts), Redrafter::default(), HashMap::new())
             }
-            #[cfg(feature = "uuid")]
-            IdKind::Uuid => return Err(format.takes_no("store, so it has nothing to adopt")),
         };
         Ok(Adoption { format, namespace, highest, numbers: 0 })
     }
 }
 
 impl Adoption {
-    /// Notes a number, as printed or as typed. It does not call the store.
+    /// Notes a number, as [listed](Format::parse_listed). It does not call the store.
     ///
     /// # Errors
     ///
-    /// As for [`Format::parse`], or [`NamespaceMismatch`](crate::ErrorKind::NamespaceMismatch) if
+    /// As for [`Format::parse_listed`], or [`NamespaceMismatch`](crate::ErrorKind::NamespaceMismatch) if
     /// the format could not issue it here. The adoption can go on.
     pub fn add(&mut self, number: &str) -> Result<()> {
-        let parts = self.format.parse(number)?;
+        let parts = self.format.parse_listed(number)?;
         let no_id = || self.format.takes_no("such number");
         match &mut self.highest {
             Highest::Counts(counts, redrafter, highest) => {
                 let (count, (draft, time)) =
                     (parts.counter().ok_or_else(no_id)?, redrafter.redraft(&parts));
-                let (_, id) = counts.count_of(&draft, time)?;
+                let id = counts.count_in(&self.format.series(time, &draft)?, parts.slots())?;
                 match highest.get_mut(id.name.as_str()) {
                     Some(last) => *last = count.max(*last),
                     None => _ = highest.insert(id.name.to_string(), count),
@@ -119,17 +130,24 @@ impl Adoption {
     ///
     /// # Errors
     ///
-    /// The store's own error. Some records may have been raised.
+    /// The store's own error. The namespace then stays closed until the numbers are adopted again.
     pub fn finish(self) -> Result<Adopted> {
         let namespace = &self.namespace;
-        let outcomes: Vec<bool> = off_thread(|| match &self.highest {
-            Highest::Counts(.., highest) => {
-                highest.iter().map(|(name, &last)| namespace.raise_count(name, last)).collect()
-            }
-            Highest::Ceilings(_, highest) => highest
-                .iter()
-                .map(|(&worker, &time)| namespace.raise_ceiling(worker, time))
-                .collect(),
+        let job = Job::adoption(&self.format);
+        let outcomes: Vec<bool> = off_thread(|| {
+            // Another adoption of this format may have finished meanwhile.
+            namespace.begin(&job)?;
+            let outcomes: Result<_> = match &self.highest {
+                Highest::Counts(.., highest) => {
+                    highest.iter().map(|(name, &last)| namespace.raise_count(name, last)).collect()
+                }
+                Highest::Ceilings(_, highest) => (highest.iter())
+                    .map(|(&worker, &time)| namespace.raise_ceiling(worker, time))
+                    .collect(),
+            };
+            let outcomes = outcomes?;
+            namespace.finish(&job)?;
+            Ok(outcomes)
         })?;
         let raised = outcomes.iter().filter(|&&was_raised| was_raised).count();
         Ok(Adopted { numbers: self.numbers, raised, unchanged: outcomes.len() - raised })

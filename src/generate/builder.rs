@@ -104,8 +104,8 @@ impl<T> GeneratorBuilder<T> {
     /// How much time is reserved at once, from 30 ms to a day. The default is 10 s.
     ///
     /// A store outage of up to two thirds of it goes unnoticed, and a killed process keeps its
-    /// worker for up to all of it. On [Redis](crate::guide::servers#redis), give every process
-    /// the same lease.
+    /// worker for up to all of it. Give every process the same lease, since the
+    /// [quarantine](crate::guide::durability#the-quarantine) relies on that.
     pub fn lease(mut self, lease: Duration) -> Self {
         self.settings.lease = Some(lease);
         self
@@ -163,7 +163,8 @@ impl GeneratorBuilder<Layout> {
     ///
     /// [`Config`](crate::ErrorKind::Config) for a wrong setting, [`Store`](crate::ErrorKind::Store)
     /// if the store fails, [`NoWorker`](crate::ErrorKind::NoWorker),
-    /// [`NamespaceMismatch`](crate::ErrorKind::NamespaceMismatch), or
+    /// [`NamespaceMismatch`](crate::ErrorKind::NamespaceMismatch),
+    /// [`Stopped`](crate::ErrorKind::Stopped), or
     /// [`Expired`](crate::ErrorKind::Expired).
     pub fn build(self) -> Result<SnowflakeGenerator> {
         self.settings.start_snowflakes(self.subject)
@@ -213,14 +214,15 @@ impl GeneratorBuilder<Format> {
     /// templates, such as in another table. It then starts even if one of them could print the same
     /// text, and is not checked against [edits](crate::guide::operating#editing-a-template).
     pub fn allow_overlap(mut self) -> Self {
-        self.settings.overlap.allows_overlap = true;
+        self.settings.rules.allows_overlap = true;
         self
     }
 
-    /// Refuses a new template that could print a text of one on record in another namespace of the
-    /// store. Use it when a new layout needs a new namespace. It may be given several times.
+    /// Refuses a template that could print a number of one on record in another namespace of the
+    /// store, which must have been used. It is for a new layout's new namespace, and may be given
+    /// several times.
     pub fn apart_from(mut self, namespace: impl Into<String>) -> Self {
-        self.settings.overlap.apart_from.push(namespace.into());
+        self.settings.rules.apart_from.push(namespace.into());
         self
     }
 
@@ -230,7 +232,7 @@ impl GeneratorBuilder<Format> {
     /// # Errors
     ///
     /// As for a [`SnowflakeGenerator`], and [`Config`](crate::ErrorKind::Config) if a scrambled
-    /// format has no key or the store would forget counts.
+    /// format has no key or the store does not show that it keeps counts.
     pub fn build(self) -> Result<OrderGenerator> {
         self.settings.start_orders(self.subject)
     }

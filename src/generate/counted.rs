@@ -13,6 +13,7 @@ use crate::error::{ErrorKind, Result};
 use crate::format::{Format, Id, OrderNumber, Series};
 use crate::namespace::Predecessors;
 use crate::store::Key;
+use crate::text::Text;
 use crate::threads::block_on;
 use crate::token::Fields;
 
@@ -39,12 +40,23 @@ impl CountSource {
         Self { counter, clock, format, prefix, predecessors, largest: largest.min(u64::MAX - 1) }
     }
 
-    /// The one place that maps a draft dated `time` to its count's record.
+    /// The count that a draft dated `time` draws on.
     #[inline(always)]
     pub fn count_of(&self, draft: &OrderNumber, time: UnixMs) -> Result<(Series, CountId)> {
-        let (series, mut name) = (self.format.series(time, draft)?, ArrayString::new());
+        let series = self.format.series(time, draft)?;
+        let mut slots = draft.text;
+        if !self.predecessors.is_empty() {
+            self.format.plan().dates.print(time, &mut slots)?;
+        }
+        Ok((series, self.count_in(&series, &slots)?))
+    }
+
+    /// The one place that maps a number to its count's record. `slots` has its fields and dates.
+    #[inline(always)]
+    pub fn count_in(&self, series: &Series, slots: &Text) -> Result<CountId> {
+        let mut name = ArrayString::new();
         let mut push = |part: &str| name.try_push_str(part).is_ok();
-        let fits = match self.predecessors.record_for(&self.format, draft, time)? {
+        let fits = match self.predecessors.record_for(&self.format, slots)? {
             Some(older) => push(&older),
             None => {
                 let period = series.period.name();
@@ -60,7 +72,7 @@ impl CountSource {
                 "the count's record name is longer than {MAX_NAME_BYTES} bytes; shorten the template"
             )));
         }
-        Ok((series, CountId { name, largest: self.largest, period: series.period }))
+        Ok(CountId { name, largest: self.largest, period: series.period })
     }
 
     /// Completes a draft, blocking for up to `wait`. Its date and its period both come from `time`.
@@ -126,17 +138,24 @@ impl CountSource {
 
     pub fn health(&self) -> Health {
         let now = self.clock.now();
-        let current = self.format.series(now, &self.format.blank()).ok();
-        let (mut health, fullest) = self.counter.health(current.map(|series| series.period));
+        let period = self.format.series(now, &self.format.blank()).ok().map(|series| series.period);
+        // Only a template with no `per=` has a series without fields. With `per=`, one count must
+        // not take the others out of service.
+        let draft = self.format.draft_for_count(&Fields::new());
+        let only_series = draft.and_then(|draft| self.format.series(now, &draft)).ok();
+
+        let (mut health, fullest) = self.counter.health(period);
+        match (self.counter.damage(period), only_series) {
+            (Some(damage), Some(_)) => health = health.failed(damage),
+            (Some(damage), None) => health.add_warning(damage.to_string()),
+            (None, _) => {}
+        }
         let Some((left, key)) = health.counts_left.zip(fullest) else { return health };
         if left <= self.largest / NEARLY_FULL {
             health.add_warning(self.nearly_full(&key, left));
         }
-        // Only a template with no `per=` has a series without fields. With `per=`, one full count
-        // must not take the others out of service.
-        match self.format.draft_for_count(&Fields::new()).and_then(|d| self.format.series(now, &d))
-        {
-            Ok(series) if left == 0 => health.failed(self.format.counter_full(&series)),
+        match only_series {
+            Some(series) if left == 0 => health.failed(self.format.counter_full(&series)),
             _ => health,
         }
     }

@@ -84,8 +84,9 @@ impl GeneratorBuilder<Format> {
             return refuse("`build_gapless` takes the store as its argument; remove `store`");
         }
         unblock(move || {
-            let orders = self.store(store.clone()).build()?;
+            // Asked first, so that a failover during the build shows as a change.
             let known = Known { database: store.identity()?, keys: HashSet::new() };
+            let orders = self.store(store.clone()).build()?;
             Ok(GaplessGenerator { orders, store, known: Arc::new(Mutex::new(known)) })
         })
         .await
@@ -102,7 +103,8 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
     ///
     /// [`Busy`](ErrorKind::Busy) for a lock time-out, deadlock or serialization failure, after
     /// which the whole transaction can be retried; [`Config`](ErrorKind::Config) if the transaction
-    /// is not on the store's database; otherwise as for [`OrderGenerator::generate`].
+    /// is not on the store's database; [`Stopped`](ErrorKind::Stopped) after a failover that may have
+    /// lost counts; otherwise as for [`OrderGenerator::generate`].
     pub async fn generate(
         &self,
         transaction: &mut Transaction<'_, DB>,
@@ -164,22 +166,30 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
         self.store.table()?.update(connection, &key, next).await
     }
 
-    /// Another database would have a count of its own, and repeat this one's numbers.
+    /// Another database would have a count of its own, and one that has taken over may have lost
+    /// the latest. Either would repeat this one's numbers.
     async fn check_database(&self, connection: &mut DB::Connection) -> Result<()> {
         let database = identity::<DB>(connection).await?;
-        if database == lock(&self.known).database {
+        let has_changed = database != lock(&self.known).database;
+        // The caller's transaction may have locked the whole of a database that has no server.
+        let is_due = DB::HAS_SERVER && self.orders.counts("count")?.counter.guard().is_due();
+        if !has_changed && !is_due {
             return Ok(());
         }
-        // A restart or a failover changes the identity, for the store too.
-        let store = self.store.clone();
-        if database != unblock(move || store.identity()).await? {
-            return Err(ErrorKind::Config.error(
-                "the transaction is on another database than the generator's store, so numbers \
-                 could repeat; begin it on the pool that the store was made from",
-            ));
-        }
-        lock(&self.known).database = database;
-        Ok(())
+        let this = self.clone();
+        unblock(move || {
+            // A restart or a failover changes the identity, for the store too.
+            if has_changed && database != this.store.identity()? {
+                return Err(ErrorKind::Config.error(
+                    "the transaction is on another database than the generator's store, so numbers \
+                     could repeat; begin it on the pool that the store was made from",
+                ));
+            }
+            this.orders.counts("count")?.counter.guard().check()?;
+            lock(&this.known).database = database;
+            Ok(())
+        })
+        .await
     }
 
     /// Commits a missing record with no counts used, so that transactions have a row to queue on.

@@ -49,7 +49,8 @@ impl OrderGenerator {
     /// # Errors
     ///
     /// [`Field`](crate::ErrorKind::Field) for a bad field, which spends no id or count;
-    /// [`CounterFull`](crate::ErrorKind::CounterFull); or as for [`SnowflakeGenerator::generate`].
+    /// [`CounterFull`](crate::ErrorKind::CounterFull); [`Stopped`](crate::ErrorKind::Stopped) after a
+    /// failover that may have lost counts; or as for [`SnowflakeGenerator::generate`].
     #[inline]
     pub fn generate(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
         self.generate_with(

@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 
 use crate::format::OrderNumber;
 use crate::read::Parts;
-use crate::time::{UnixMs, midnight};
+use crate::time::UnixMs;
 
 const HOUR_MS: i64 = 3_600_000;
 
@@ -47,13 +47,14 @@ fn time_of(parts: &Parts<'_>) -> UnixMs {
         dates.print(time, &mut printed).is_ok() && printed.as_bytes() == slots.as_bytes()
     };
     let noon = |day| UnixMs(dates.zone.start_of(day).0 + 12 * HOUR_MS);
-    let Some(day) = parts.days().map(|days| *days.start()) else {
-        let mut noons = FIRST_DAY.iter_days().take(DAYS_SOUGHT).map(noon);
-        return noons.find(prints_the_date).unwrap_or(noon(FIRST_DAY));
-    };
+    let printed = dates.printed(slots.as_bytes()).ok();
+    let time_of_day = printed.and_then(|printed| printed.time_of_day_ms()).unwrap_or(12 * HOUR_MS);
     // On the day that clocks change, the time of day is not the time since midnight.
-    let shown = dates.read(slots.as_bytes()).ok().and_then(|shown| shown.period);
-    let time_of_day = shown.map_or(0, |period| period.start - midnight(day) * 1000);
-    let near = [0, -HOUR_MS, HOUR_MS].map(|shift| dates.zone.start_of(day).0 + time_of_day + shift);
-    [noon(day)].into_iter().chain(near.map(UnixMs)).find(prints_the_date).unwrap_or(noon(day))
+    let times_on = |day| {
+        [0, -HOUR_MS, HOUR_MS].map(|shift| UnixMs(dates.zone.start_of(day).0 + time_of_day + shift))
+    };
+    let (first_day, days) =
+        parts.days().map_or((FIRST_DAY, DAYS_SOUGHT), |days| (*days.start(), 1));
+    let mut times = first_day.iter_days().take(days).flat_map(times_on);
+    times.find(prints_the_date).unwrap_or(noon(first_day))
 }

@@ -8,13 +8,13 @@ use crate::clock::TimeSource;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, IdKind};
 use crate::generate::counted::CountSource;
-use crate::generate::counter::Counter;
+use crate::generate::counter::{Counter, Guard};
 use crate::generate::order::{OrderGenerator, Source};
 use crate::generate::snowflake::issuer::Issuer;
 use crate::generate::snowflake::lease::timing::Timing;
 use crate::generate::snowflake::lease::{Lease, renewer, skew};
 use crate::generate::snowflake::{Running, SnowflakeGenerator, fixed};
-use crate::namespace::{Namespace, OverlapRules};
+use crate::namespace::{Namespace, Predecessors, Rules};
 use crate::snowflake::Layout;
 use crate::store::Store;
 use crate::threads::off_thread;
@@ -42,7 +42,7 @@ pub(crate) struct Settings {
     pub max_clock_ahead: Option<Duration>,
     pub must_exist: bool,
     pub counter_block: Option<u32>,
-    pub overlap: OverlapRules,
+    pub rules: Rules,
     pub ids: Option<SnowflakeGenerator>,
 }
 
@@ -75,7 +75,7 @@ impl Settings {
                     .map_or_else(|| self.namespace(&layout), |ids| Ok(ids.0.namespace.clone()))?;
                 // Before any wait for a worker, and after any mistake in the settings.
                 self.timing(layout)?;
-                self.admit_snowflakes(&namespace, &format, &layout)?;
+                self.admit_snowflakes(&namespace, &format)?;
                 Source::Snowflakes(
                     shared.map_or_else(|| self.start_snowflakes(layout), |ids| Ok(ids.clone()))?,
                 )
@@ -84,26 +84,25 @@ impl Settings {
         Ok(OrderGenerator { format, source })
     }
 
-    pub fn admit_snowflakes(
-        &self,
-        namespace: &Namespace,
-        format: &Format,
-        layout: &Layout,
-    ) -> Result<()> {
+    fn admit_snowflakes(&self, namespace: &Namespace, format: &Format) -> Result<()> {
         off_thread(|| {
-            self.check_exists(namespace, Some(format))?;
-            namespace.remember_layout(layout)?;
-            namespace.admit(format, &self.overlap).map(drop)
+            self.check_open(namespace, Some(format))?;
+            namespace.admit(format, &self.rules)?.record().map(drop)
         })
     }
 
-    fn check_exists(&self, namespace: &Namespace, format: Option<&Format>) -> Result<()> {
+    pub fn check_exists(&self, namespace: &Namespace, format: Option<&Format>) -> Result<()> {
         if self.must_exist { namespace.check_exists(format) } else { Ok(()) }
+    }
+
+    fn check_open(&self, namespace: &Namespace, format: Option<&Format>) -> Result<()> {
+        self.check_exists(namespace, format)?;
+        namespace.check_finished()
     }
 
     pub fn start_snowflakes(&self, layout: Layout) -> Result<SnowflakeGenerator> {
         let (timing, namespace) = (self.timing(layout)?, self.namespace(&layout)?);
-        off_thread(|| self.check_exists(&namespace, None))?;
+        off_thread(|| self.check_open(&namespace, None))?;
         let length = timing.duration(timing.lease);
         let start_wait = match self.fixed {
             Some(_) => Duration::ZERO,
@@ -127,21 +126,32 @@ impl Settings {
         Ok(Namespace { store, name: self.namespace_name()? })
     }
 
-    pub fn start_counter(&self, format: &Format) -> Result<CountSource> {
+    fn start_counter(&self, format: &Format) -> Result<CountSource> {
         let store = self.store.clone().ok_or_else(|| {
             config_error("a counter needs a store; call `store`, or keep the count yourself and use `Format::render_count`")
         })?;
-        let block = match self.counter_block.unwrap_or(1) {
-            0 => return Err(config_error("a block of counts must hold at least 1")),
-            block => block.into(),
-        };
+        if self.counter_block == Some(0) {
+            return Err(config_error("a block of counts must hold at least 1"));
+        }
         let namespace = Namespace { store, name: self.namespace_name()? };
+        let guard = Guard::new(namespace.clone());
         let predecessors = off_thread(|| {
-            self.check_exists(&namespace, Some(format))?;
-            namespace.store.check_keeps_counts()?;
-            namespace.admit(format, &self.overlap)
+            self.check_open(&namespace, Some(format))?;
+            let admission = namespace.admit(format, &self.rules)?;
+            guard.check()?;
+            admission.record()
         })?;
-        let counter = Counter::new(namespace, block, self.max_wait.unwrap_or(DEFAULT_WAIT))?;
+        self.count_source(format, guard, predecessors)
+    }
+
+    pub fn count_source(
+        &self,
+        format: &Format,
+        guard: Guard,
+        predecessors: Predecessors,
+    ) -> Result<CountSource> {
+        let block = self.counter_block.unwrap_or(1).into();
+        let counter = Counter::new(guard, block, self.max_wait.unwrap_or(DEFAULT_WAIT))?;
         Ok(CountSource::new(format.clone(), counter, predecessors, self.clock()))
     }
 

@@ -9,14 +9,15 @@ use std::collections::{BTreeMap, HashMap, btree_map};
 use super::outline::{Frame, FrameReader};
 use super::register::Registered;
 use crate::error::{ErrorKind, Result};
-use crate::format::{Format, OrderNumber};
-use crate::time::UnixMs;
+use crate::format::Format;
+use crate::text::Text;
 
 /// The older templates whose counts one template continues. Usually there are none.
 #[derive(Debug, Default)]
 pub(crate) struct Predecessors {
-    direct: Vec<usize>,
-    /// Those and theirs, by index in the register, each with its own direct ones.
+    /// The template's own index in the register.
+    own: usize,
+    /// It, those and theirs, by index, each with its own direct ones. Empty if there are none.
     all: BTreeMap<usize, (FrameReader, Vec<usize>)>,
 }
 
@@ -24,8 +25,11 @@ pub(crate) struct Predecessors {
 type Known = HashMap<(usize, Frame), Option<String>>;
 
 impl Predecessors {
-    pub(super) fn new(register: &[Registered], direct: &[usize]) -> Result<Self> {
-        let (mut all, mut waiting) = (BTreeMap::new(), direct.to_vec());
+    pub(super) fn new(register: &[Registered], own: usize) -> Result<Self> {
+        if register[own].continues.is_empty() {
+            return Ok(Self::default());
+        }
+        let (mut all, mut waiting) = (BTreeMap::new(), vec![own]);
         while let Some(index) = waiting.pop() {
             let Registered { outline, continues, .. } = &register[index];
             let btree_map::Entry::Vacant(entry) = all.entry(index) else { continue };
@@ -36,27 +40,19 @@ impl Predecessors {
             entry.insert((reader, continues.clone()));
             waiting.extend(continues);
         }
-        Ok(Self { direct: direct.to_vec(), all })
+        Ok(Self { own, all })
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.direct.is_empty()
+        self.all.is_empty()
     }
 
-    /// The name of an older template's record, if a draft dated `time` draws on one.
-    pub fn record_for(
-        &self,
-        format: &Format,
-        draft: &OrderNumber,
-        time: UnixMs,
-    ) -> Result<Option<String>> {
-        if self.is_empty() {
-            return Ok(None);
-        }
-        let mut slots = draft.text;
-        format.plan().dates.print(time, &mut slots)?;
-        self.resolve(&self.direct, &Frame::of(format, &slots), &mut Known::new())
+    /// The name of an older template's record, if a number draws on one. `slots` has its fields and
+    /// dates printed.
+    pub fn record_for(&self, format: &Format, slots: &Text) -> Result<Option<String>> {
+        let Some((reader, direct)) = self.all.get(&self.own) else { return Ok(None) };
+        self.resolve(direct, &reader.frame_of(format, slots), &mut Known::new())
     }
 
     fn resolve(&self, older: &[usize], frame: &Frame, known: &mut Known) -> Result<Option<String>> {

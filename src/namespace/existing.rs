@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Namespace;
+use super::records::UNFINISHED_RECORD;
+use super::{LAYOUT_RECORD, Namespace};
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::format::Format;
 use crate::store::{Key, Record, Store};
@@ -36,21 +37,35 @@ impl Namespace {
         if records.is_empty() { Err(self.never_used()) } else { Ok(records) }
     }
 
-    /// Fails unless a layout or a template is on record. It writes nothing.
+    /// Fails unless a layout, a template or an unfinished job is on record. It writes nothing.
     pub fn check_exists(&self, format: Option<&Format>) -> Result<()> {
         // Listing comes first because a read would create a missing table.
         let templates = self.store.list(&self.name, "template")?;
         let exists = match templates {
             Some(templates) if !templates.is_empty() => true,
-            Some(_) => self.store.list(&self.name, "layout")?.is_some_and(|all| !all.is_empty()),
+            Some(_) => self.lists_any(LAYOUT_RECORD)? || self.is_being_filled()?,
             None => {
                 let shape = format.map(|format| format!("template/{}", format.signature().shape));
-                let names = ["layout", "templates/1"].into_iter().chain(shape.as_deref());
+                let names = [LAYOUT_RECORD, "templates/1"].into_iter().chain(shape.as_deref());
                 let entries = names.map(|name| self.read(name)).collect::<Result<Vec<_>>>()?;
-                entries.iter().any(Option::is_some)
+                entries.iter().any(Option::is_some) || self.has_unfinished_job()?
             }
         };
         if exists { Ok(()) } else { Err(self.never_used()) }
+    }
+
+    /// Fails if nothing at all has been written under this name.
+    pub(super) fn check_has_records(&self) -> Result<()> {
+        if self.lists_any("")? { Ok(()) } else { self.check_exists(None) }
+    }
+
+    /// It exists, in that the job can be run again, but no generator can start in it.
+    fn is_being_filled(&self) -> Result<bool> {
+        Ok(self.lists_any(UNFINISHED_RECORD)? && self.has_unfinished_job()?)
+    }
+
+    fn lists_any(&self, prefix: &str) -> Result<bool> {
+        Ok(self.store.list(&self.name, prefix)?.is_some_and(|records| !records.is_empty()))
     }
 
     fn never_used(&self) -> Error {

@@ -38,7 +38,8 @@ pub(super) type Contents = BTreeMap<String, BTreeMap<String, String>>;
 ///
 /// # Errors
 ///
-/// As for [`status`](crate::admin::status), also if the whole store has never been used.
+/// As for [`status`](crate::admin::status), also if the whole store has never been used;
+/// [`Stopped`](ErrorKind::Stopped) for a namespace whose counts may be too low.
 pub fn export(store: impl Store, namespace: Option<&str>) -> Result<String> {
     let store = Arc::new(store);
     off_thread(|| {
@@ -48,11 +49,15 @@ pub fn export(store: impl Store, namespace: Option<&str>) -> Result<String> {
         }
         let mut text = format!("{HEADER}\n");
         for namespace in namespaces {
-            for (key, record) in namespace.records()? {
-                // These describe one server, and mean nothing on another.
-                if matches!(Kind::of(key.name()), Kind::Quarantine | Kind::Failover) {
-                    continue;
-                }
+            let mut records = namespace.records()?;
+            records.retain(|(key, _)| Kind::of(key.name()).is_exported());
+            // In another store, such records would pass for whole.
+            namespace.check_finished()?;
+            let has_counts = records.iter().any(|(key, _)| Kind::of(key.name()) == Kind::Count);
+            if has_counts && namespace.are_counts_stopped()? {
+                return Err(namespace.counts_are_stopped());
+            }
+            for (key, record) in records {
                 let [namespace, name] =
                     [key.namespace(), key.name()].map(|t| utf8_percent_encode(t, ESCAPED_IN_NAME));
                 let value = utf8_percent_encode(record.value(), ESCAPED_IN_VALUE);

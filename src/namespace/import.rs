@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::io::BufRead;
 use std::sync::Arc;
 
+use super::clashes::Standing;
 use super::records::Kind;
-use super::{Entry, Namespace, export};
+use super::register::Registered;
+use super::templates::{Templates, bare_meaning};
+use super::{Entry, Job, Namespace, export};
 use crate::clock::UnixMs;
-use crate::error::{ErrorKind, Result, excerpt};
-use crate::store::{Key, Record, Store, Version};
+use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::store::{Key, MemoryStore, Record, Store, Version};
 use crate::threads::off_thread;
 
 /// What [`import`] did to one namespace.
@@ -24,7 +27,8 @@ pub struct Imported {
 }
 
 /// Merges an [`export`](crate::admin::export) into a store. It only ever raises counts and
-/// ceilings, so it can be run again, also after it was interrupted.
+/// ceilings, so it can be run again. If it is interrupted, generators refuse the namespace until
+/// it has been.
 ///
 /// With a `namespace`, it imports only the one of that name or, if the export holds just one,
 /// imports that one under this name.
@@ -62,6 +66,9 @@ pub fn import(
         if plans.iter().any(|plan| !plan.counts.is_empty()) {
             store.check_keeps_counts()?;
         }
+        for plan in plans.iter().filter(|plan| !plan.is_empty()) {
+            plan.namespace.begin(&Job::import())?;
+        }
         plans.into_iter().map(Plan::write).collect()
     })
 }
@@ -80,35 +87,33 @@ fn select(mut contents: export::Contents, name: &str) -> Result<BTreeMap<String,
     }
 }
 
-/// One namespace's records, checked against the store.
+/// What one namespace of the store lacks of the export.
 struct Plan {
     namespace: Namespace,
     counts: Vec<(String, u64)>,
     ceilings: Vec<(u32, UnixMs)>,
-    /// The names and bodies of those that the store lacks.
+    /// Names and bodies.
     definitions: Vec<(String, String)>,
     total: usize,
 }
 
 impl Plan {
     fn new(namespace: Namespace, values: BTreeMap<String, String>) -> Result<Self> {
-        let (counts, ceilings, definitions) = Default::default();
-        let mut plan = Self { namespace, counts, ceilings, definitions, total: values.len() };
+        let exported = Namespace { store: Arc::new(MemoryStore::new()), ..namespace.clone() };
+        let mut plan = Self {
+            namespace,
+            counts: Vec::new(),
+            ceilings: Vec::new(),
+            definitions: Vec::new(),
+            total: values.len(),
+        };
         let version = Version::random()?;
         for (name, value) in values {
-            let (key, record) =
-                (Key::new(&plan.namespace.name, &name), Record::new(version, value));
-            let entry = Entry::new(key, &record)?;
-            match Kind::of(&name) {
-                Kind::Count => plan.counts.push((name, entry.get("last")?)),
-                Kind::Worker(worker) => plan.ceilings.push((worker, UnixMs(entry.get("ceiling")?))),
-                Kind::Definition => match plan.namespace.read(&name)? {
-                    Some(stored) => plan.check_same(&name, &stored.body, &entry.body)?,
-                    None => plan.definitions.push((name, entry.body)),
-                },
-                Kind::Quarantine | Kind::Failover => {}
-            }
+            let (key, record) = (Key::new(&exported.name, &name), Record::new(version, value));
+            exported.store.swap(&key, None, &record)?;
+            plan.add(name, Entry::new(key, &record)?)?;
         }
+        plan.check_templates(&exported)?;
         // A record must not come before those that it refers to.
         plan.definitions.sort_by_key(|(name, _)| match name.strip_prefix("templates/") {
             Some(number) => number.parse().unwrap_or(0),
@@ -117,7 +122,53 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Definitions come last. Until one is there, `existing` refuses the half-written namespace.
+    fn add(&mut self, name: String, entry: Entry) -> Result<()> {
+        match Kind::of(&name) {
+            Kind::Count => {
+                let last = entry.get("last")?;
+                if self.namespace.last_count(&name)? < last {
+                    self.counts.push((name, last));
+                }
+            }
+            Kind::Worker(worker) => {
+                let ceiling = UnixMs(entry.get("ceiling")?);
+                if self.namespace.ceiling(worker)? < Some(ceiling) {
+                    self.ceilings.push((worker, ceiling));
+                }
+            }
+            Kind::Definition => match self.namespace.read(&name)? {
+                Some(stored) => self.check_same(&name, &stored.body, &entry.body)?,
+                None => self.definitions.push((name, entry.body)),
+            },
+            Kind::Quarantine | Kind::Failover | Kind::Unfinished => {}
+        }
+        Ok(())
+    }
+
+    /// Templates that only one side has were never compared, and neither continues the other's count.
+    fn check_templates(&self, exported: &Namespace) -> Result<()> {
+        let [ours, theirs] =
+            [self.namespace.templates_beside(None)?, exported.templates_beside(None)?];
+        let lacking_in = |side: &Templates, entry: &Registered| {
+            !side.entries.iter().any(|other| other.outline.is_same_template(&entry.outline))
+        };
+        // One register is the start of the other, or `check_same` would have failed.
+        let register = if ours.registered < theirs.registered { &theirs } else { &ours };
+        for new in theirs.entries.iter().filter(|entry| lacking_in(&ours, entry)) {
+            let local = ours.entries.iter().filter(|entry| lacking_in(&theirs, entry));
+            if let Some(local) = Standing::OnRecord.first_clash(new, local, &register.entries) {
+                let detail =
+                    format!("`{local}` can repeat numbers of the export's `{}`", new.outline);
+                return Err(self.cannot_merge(&detail));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_empty(&self) -> bool {
+        self.counts.is_empty() && self.ceilings.is_empty() && self.definitions.is_empty()
+    }
+
     fn write(self) -> Result<Imported> {
         let mut written = self.definitions.len();
         for (name, last) in &self.counts {
@@ -129,18 +180,23 @@ impl Plan {
         for (name, body) in &self.definitions {
             self.check_same(name, &self.namespace.create(name, body)?, body)?;
         }
+        self.namespace.finish(&Job::import())?;
         Ok(Imported { namespace: self.namespace.name, written, unchanged: self.total - written })
     }
 
     fn check_same(&self, name: &str, stored: &str, exported: &str) -> Result<()> {
-        if stored == exported {
+        if bare_meaning(stored) == bare_meaning(exported) {
             return Ok(());
         }
-        Err(ErrorKind::NamespaceMismatch.error(format!(
+        Err(self.cannot_merge(&format!("`{name}` holds `{stored}`, not `{exported}`")))
+    }
+
+    fn cannot_merge(&self, detail: &str) -> Error {
+        ErrorKind::NamespaceMismatch.error(format!(
             "namespace `{}` has been used with another layout or other templates in this store \
-             (`{name}` holds `{stored}`, not `{exported}`), so the two cannot be merged; import \
-             into an unused namespace, or `adopt` the numbers instead",
+             ({detail}), so the two cannot be merged; import into an unused namespace, or `adopt` \
+             the numbers instead",
             self.namespace.name
-        )))
+        ))
     }
 }

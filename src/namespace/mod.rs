@@ -9,6 +9,8 @@ use crate::error::{Error, ErrorKind, Result, excerpt, is_control};
 use crate::snowflake::{Layout, Tick};
 use crate::store::{Key, MAX_NAMESPACE_BYTES, Record, Store, Version};
 
+mod admission;
+mod clashes;
 mod counts;
 mod existing;
 mod export;
@@ -20,7 +22,10 @@ mod records;
 mod register;
 mod status;
 mod templates;
+mod timeline;
+mod unfinished;
 
+pub(crate) use admission::Rules;
 pub(crate) use counts::Predecessors;
 pub use export::export;
 pub(crate) use holder::ThisProcess;
@@ -28,9 +33,17 @@ pub use import::{Imported, import};
 pub use reclaim::{Reclaimed, reclaim};
 pub(crate) use records::{QUARANTINE_RECORD, worker_record};
 pub use status::{CountStatus, Status, WorkerStatus, status};
-pub(crate) use templates::OverlapRules;
+pub(crate) use timeline::TimelineRecord;
+pub use timeline::resume;
+pub(crate) use unfinished::Job;
+pub use unfinished::abandon_unfinished;
 
 const VALUE_VERSION: &str = "v1 ";
+
+const LAYOUT_RECORD: &str = "layout";
+
+/// For records that are written a few times a lease at most, so a swap rarely loses twice.
+const MAX_SWAPS: usize = 16;
 
 #[derive(Clone)]
 pub(crate) struct Namespace {
@@ -55,6 +68,10 @@ impl Entry {
     pub fn get<T: FromStr>(&self, label: &str) -> Result<T> {
         let value = value_of(&self.body, label);
         value.and_then(|value| value.parse().ok()).ok_or_else(|| unreadable(&self.key, &self.body))
+    }
+
+    pub fn get_optional<T: FromStr>(&self, label: &str) -> Result<Option<T>> {
+        value_of(&self.body, label).map(|_| self.get(label)).transpose()
     }
 
     /// A time in the body, as a tick within the layout's range or at its end.
@@ -136,16 +153,18 @@ impl Namespace {
     }
 
     pub fn remember_layout(&self, layout: &Layout) -> Result<()> {
-        let body = format!(
-            "epoch={} tick_ms={} datacenters={} machines={} sequences={}{}",
-            layout.epoch().timestamp_millis(),
-            layout.tick_ms(),
-            layout.datacenters(),
-            layout.machines(),
-            layout.sequences(),
-            if layout.is_sequence_first() { " sequence_first=true" } else { "" }
-        );
-        self.remember("layout", &body, |_| "another layout")
+        self.remember(LAYOUT_RECORD, &layout_body(layout), |_| "another layout")
+    }
+
+    /// Like `remember_layout`, but it writes nothing.
+    fn check_layout(&self, layout: &Layout) -> Result<()> {
+        let Some(entry) = self.read(LAYOUT_RECORD)? else { return Ok(()) };
+        self.check_same(&entry.body, &layout_body(layout), |_| "another layout")
+    }
+
+    /// Whether the store can still read this namespace, whatever one record may hold.
+    pub fn is_readable(&self) -> bool {
+        self.store.read(&Key::new(&self.name, LAYOUT_RECORD)).is_ok()
     }
 
     /// Records `body` on first use, and refuses any other afterwards. `difference` describes how
@@ -186,6 +205,18 @@ impl Namespace {
             difference(stored)
         )))
     }
+}
+
+fn layout_body(layout: &Layout) -> String {
+    format!(
+        "epoch={} tick_ms={} datacenters={} machines={} sequences={}{}",
+        layout.epoch().timestamp_millis(),
+        layout.tick_ms(),
+        layout.datacenters(),
+        layout.machines(),
+        layout.sequences(),
+        if layout.is_sequence_first() { " sequence_first=true" } else { "" }
+    )
 }
 
 pub(crate) fn changed_during_creation(name: &str) -> Error {

@@ -1,33 +1,39 @@
 //! The kinds of record that a namespace holds, and raising those that only rise.
 
-use super::{Namespace, Swap, changed_during_creation};
+use super::{MAX_SWAPS, Namespace, Swap, changed_during_creation};
 use crate::clock::UnixMs;
 use crate::error::Result;
 use crate::store::{Increment, Key, Version};
 
 pub(crate) const QUARANTINE_RECORD: &str = "hold";
+pub(super) const TIMELINE_RECORD: &str = "timeline";
+pub(super) const UNFINISHED_RECORD: &str = "unfinished";
 pub(super) const COUNT_PREFIX: &str = "count/";
 const WORKER_PREFIX: &str = "worker/";
-
-/// A worker's holder writes a few times a lease, so a swap rarely loses twice.
-const MAX_SWAPS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Count,
     Worker(u32),
     Quarantine,
-    /// The last promotion of a Redis server.
+    /// A timeline, or the promotion of a Redis server that version 0.2 recorded.
     Failover,
+    Unfinished,
     /// A layout or a template, which is written once.
     Definition,
 }
 
 impl Kind {
+    /// Otherwise it describes one store, and means nothing in another.
+    pub fn is_exported(self) -> bool {
+        matches!(self, Self::Count | Self::Worker(_) | Self::Definition)
+    }
+
     pub fn of(name: &str) -> Self {
         match name {
             QUARANTINE_RECORD => Self::Quarantine,
-            "failover" => Self::Failover,
+            TIMELINE_RECORD | "failover" => Self::Failover,
+            UNFINISHED_RECORD => Self::Unfinished,
             _ if name.starts_with(COUNT_PREFIX) => Self::Count,
             _ => (name.strip_prefix(WORKER_PREFIX).and_then(|worker| worker.parse().ok()))
                 .map_or(Self::Definition, Self::Worker),
@@ -53,6 +59,10 @@ impl Namespace {
         let version = Version::random()?;
         let increment = Increment { amount: 0, floor: last, limit: u64::MAX, version };
         increment.add_to(&self.store, &Key::new(&self.name, name)).map(|_| true)
+    }
+
+    pub(super) fn ceiling(&self, worker: u32) -> Result<Option<UnixMs>> {
+        self.read(&worker_record(worker))?.map(|entry| entry.get("ceiling").map(UnixMs)).transpose()
     }
 
     /// Makes the worker's ceiling at least `ceiling`. Returns whether it was lower.

@@ -51,11 +51,10 @@ impl Registered {
 }
 
 impl Namespace {
-    /// Adds to `register` the entries that it lacks.
-    pub fn read_register(&self, register: &mut Vec<Registered>) -> Result<()> {
-        let (known, mut listed) = (register.len(), HashMap::new());
+    pub(super) fn read_register(&self) -> Result<Vec<Registered>> {
+        let (mut register, mut listed) = (Vec::new(), HashMap::new());
         loop {
-            if register.len() == known + MAX_SINGLE_READS {
+            if register.len() == MAX_SINGLE_READS {
                 listed = self.list(PREFIX)?.into_iter().flatten().collect();
             }
             let mut read = |name: &str| match listed.remove(name) {
@@ -63,7 +62,7 @@ impl Namespace {
                 None => self.read(name).map(|entry| entry.map(|entry| entry.body)),
             };
             let name = format!("{PREFIX}{}", register.len() + 1);
-            let Some(mut part) = read(&name)? else { return Ok(()) };
+            let Some(mut part) = read(&name)? else { return Ok(register) };
             let damaged = |text: &str| unreadable(&Key::new(&self.name, &name), text);
             let mut text = String::new();
             while let Some((more, start)) =
@@ -81,9 +80,8 @@ impl Namespace {
         }
     }
 
-    /// Adds an entry after those of `register`, unless another process has added one first. Either
-    /// way, `register` is then brought up to date.
-    pub(super) fn append(&self, register: &mut Vec<Registered>, new: &Registered) -> Result<()> {
+    /// Adds the entry at `index`. Returns `false` if another process has added one there first.
+    pub(super) fn append(&self, index: usize, new: &Registered) -> Result<bool> {
         let text = new.encode();
         // The text is ASCII, so it can be split anywhere.
         let mut parts = text.as_bytes().chunks(MAX_PART_BYTES).map(String::from_utf8_lossy).rev();
@@ -93,13 +91,12 @@ impl Namespace {
             self.remember(&format!("{PREFIX}more/{more}"), &body, |_| "another long template")?;
             body = format!("more={more} {start}");
         }
-        let name = format!("{PREFIX}{}", register.len() + 1);
+        let name = format!("{PREFIX}{}", index + 1);
         match self.swap(&name, None, Version::random()?, body)? {
-            Swap::Won => register.push(new.clone()),
-            Swap::Lost(None) => return Err(super::changed_during_creation(&name)),
-            Swap::Lost(Some(_)) => self.read_register(register)?,
+            Swap::Won => Ok(true),
+            Swap::Lost(Some(_)) => Ok(false),
+            Swap::Lost(None) => Err(super::changed_during_creation(&name)),
         }
-        Ok(())
     }
 }
 

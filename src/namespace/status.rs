@@ -11,7 +11,7 @@ use super::records::{COUNT_PREFIX, Kind};
 use super::register::Registered;
 use super::{Entry, Namespace};
 use crate::clock::{TimeSource, UnixMs};
-use crate::error::{Result, printable};
+use crate::error::{ErrorKind, Result, printable};
 use crate::store::{Key, Record, Store};
 use crate::threads::off_thread;
 
@@ -35,11 +35,16 @@ pub struct Status {
     pub counts: Vec<CountStatus>,
     /// The workers whose ceilings are in the future.
     pub workers: Vec<WorkerStatus>,
-    /// The end of a [quarantine](crate::guide::servers#lost-writes) that is in force.
+    /// The end of a [quarantine](crate::guide::durability#the-quarantine) that is in force.
     #[serde(serialize_with = "optional_rfc_3339")]
     pub quarantined_until: Option<DateTime<Utc>>,
-    /// What needs attention: a count of the latest period that is four fifths full, a reservation
-    /// far in the future, a record that cannot be read, or a weakness in the store's set-up.
+    /// Whether a failover has stopped its counts until [`resume`](crate::admin::resume).
+    pub stopped: bool,
+    /// Whether it is part-way through an import or an adoption.
+    pub unfinished: bool,
+    /// What needs attention: whatever refuses a generator, a count of the latest period that is four
+    /// fifths full, a reservation far in the future, a record that cannot be read, or a weakness in
+    /// the store's set-up.
     pub warnings: Vec<String>,
 }
 
@@ -92,8 +97,8 @@ pub struct WorkerStatus {
 ///
 /// # Errors
 ///
-/// [`NamespaceMismatch`](crate::ErrorKind::NamespaceMismatch) if `namespace` has never been used,
-/// [`Config`](crate::ErrorKind::Config) if the store cannot list, or the store's own error.
+/// [`NamespaceMismatch`](ErrorKind::NamespaceMismatch) if `namespace` has never been used,
+/// [`Config`](ErrorKind::Config) if the store cannot list, or the store's own error.
 pub fn status(store: impl Store, namespace: Option<&str>) -> Result<Vec<Status>> {
     let store = Arc::new(store);
     off_thread(|| Namespace::chosen(store, namespace)?.iter().map(Status::of).collect())
@@ -110,7 +115,9 @@ impl Status {
             counts: Vec::new(),
             workers: Vec::new(),
             quarantined_until: None,
-            warnings: Vec::from_iter(namespace.store.warning()),
+            stopped: false,
+            unfinished: false,
+            warnings: Vec::new(),
         };
         let register = namespace.templates().unwrap_or_else(|error| {
             status.warnings.push(error.to_string());
@@ -127,9 +134,29 @@ impl Status {
                 status.warnings.push(error.to_string());
             }
         }
+        let has_counts = !counters.is_empty() || !status.counts.is_empty();
+        status.add_refusals(namespace, has_counts);
+        status.warnings.extend(namespace.store.warning());
         status.warnings.extend(counters.into_values().flat_map(|counter| counter.warnings));
         status.workers.sort_by_key(|worker| worker.worker);
         Ok(status)
+    }
+
+    fn add_refusals(&mut self, namespace: &Namespace, has_counts: bool) {
+        let finished = namespace.check_finished();
+        self.unfinished = finished.as_ref().is_err_and(|error| error.kind() == ErrorKind::Stopped);
+        let mut refusals = vec![finished];
+        if has_counts {
+            refusals.push(namespace.store.check_keeps_counts());
+        }
+        // A namespace with neither counts nor a layout may have lost them all.
+        if has_counts || self.layout.is_none() {
+            refusals.push(namespace.are_counts_stopped().and_then(|is_stopped| {
+                self.stopped = is_stopped;
+                if is_stopped { Err(namespace.counts_are_stopped()) } else { Ok(()) }
+            }));
+        }
+        self.warnings.extend(refusals.into_iter().filter_map(Result::err).map(|e| e.to_string()));
     }
 
     fn add(&mut self, key: Key, record: &Record, counters: &mut Counters) -> Result<()> {
@@ -145,7 +172,7 @@ impl Status {
             }
             Kind::Quarantine => self.quarantined_until = self.future_time(&entry, "until")?,
             Kind::Definition if name == "layout" => self.layout = Some(entry.body),
-            Kind::Definition | Kind::Failover => {}
+            Kind::Definition | Kind::Failover | Kind::Unfinished => {}
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ mod ambiguity;
 mod diagram;
 mod find;
 mod input;
+mod listed;
 mod parent;
 mod parse;
 mod parse_error;

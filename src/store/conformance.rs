@@ -5,6 +5,7 @@ use std::thread;
 
 use super::contract::{Key, MAX_NAMESPACE_BYTES, Record, Store, Version};
 use super::increment::Increment;
+use super::timeline::Timeline;
 use crate::error::{ErrorKind, Result};
 use crate::threads::store_panicked;
 
@@ -33,6 +34,12 @@ pub fn check_conformance<S: Store>(open: impl Fn() -> Result<S>) -> Result<()> {
     }
     adds_follow_the_increment(&stores[0], &stores[1], &Key::new(&namespace, "count/alone"))?;
     simultaneous_adds_share_no_count(&stores, &Key::new(&namespace, "count/shared"))?;
+    let timeline = stores[0].timeline(&namespace, None)?;
+    let token = timeline.as_ref().map(Timeline::token);
+    require(
+        stores[1].timeline(&namespace, token)? == token.map(|token| Timeline::new(token, true)),
+        "the timeline must be the same on every connection, and have its own writes",
+    )?;
     require(
         stores[0].incarnation()? == stores[1].incarnation()?,
         "the incarnation must be the same on every connection",

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 
 use super::increment::Increment;
+use super::timeline::Timeline;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 
 pub(crate) const MAX_NAMESPACE_BYTES: usize = 128;
@@ -91,14 +92,41 @@ pub trait Store: Send + Sync + 'static {
         Ok(None)
     }
 
-    /// Called before a `{counter}` starts, since no wait can make up for a forgotten count. The
-    /// default accepts.
+    /// Shows that the store keeps every write that it acknowledges, since no wait can make up for a
+    /// forgotten count. It is called before a `{counter}` starts, and up to once a second while it
+    /// draws. The default accepts unless the store has an [`incarnation`](Self::incarnation).
     ///
     /// # Errors
     ///
-    /// If the store is set up in a way that forgets counts.
+    /// [`Config`](ErrorKind::Config) if the store may forget counts, or cannot tell.
     fn check_keeps_counts(&self) -> Result<()> {
-        Ok(())
+        if self.allows_volatile_counts() || self.incarnation()?.is_none() {
+            return Ok(());
+        }
+        Err(ErrorKind::Config.error(
+            "a lost count repeats numbers, and this store says that it can forget writes; implement \
+             `Store::check_keeps_counts`, or accept the risk with `Store::allows_volatile_counts`",
+        ))
+    }
+
+    /// For a store that a replica or a restored copy can replace: the [`Timeline`] of the server that
+    /// now holds `namespace`. `earlier` is the token of one that it had before.
+    ///
+    /// It is called after each write to a count, so it must be quick. The default, `None`, says
+    /// that nothing replaces the store.
+    ///
+    /// # Errors
+    ///
+    /// If the store cannot be reached.
+    fn timeline(&self, namespace: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
+        let _ = (namespace, earlier);
+        Ok(None)
+    }
+
+    /// Whether the user has accepted that counts can be lost, and **numbers repeat**. Counters then
+    /// ask for no proof, and a failover does not stop them. The default is `false`.
+    fn allows_volatile_counts(&self) -> bool {
+        false
     }
 
     /// A weakness that the store has noticed in its own set-up, for [`Health`](crate::Health). It
@@ -177,6 +205,14 @@ macro_rules! forward_through {
 
             fn check_keeps_counts(&self) -> Result<()> {
                 (**self).check_keeps_counts()
+            }
+
+            fn timeline(&self, namespace: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
+                (**self).timeline(namespace, earlier)
+            }
+
+            fn allows_volatile_counts(&self) -> bool {
+                (**self).allows_volatile_counts()
             }
         }
     )*};

@@ -47,6 +47,11 @@ impl Increment {
         Record::new(version, format!("{VALUE_PREFIX}{last}"))
     }
 
+    #[cfg(feature = "redis")]
+    pub(super) fn is_count(record: &Record) -> bool {
+        record.value().starts_with(VALUE_PREFIX)
+    }
+
     /// Whether `record` is what this request left when it reserved up to `end`.
     pub(crate) fn wrote(&self, record: &Record, end: u64) -> bool {
         self.attempts().any(|attempt| *record == Self::record(attempt.version, end))

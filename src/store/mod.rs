@@ -9,14 +9,36 @@ mod file;
 mod increment;
 mod location;
 mod memory;
+mod timeline;
+
+// The stores on a database share these, and each uses only a part.
+#[cfg(any(
+    feature = "postgres",
+    feature = "redis",
+    feature = "sqlx-mysql",
+    feature = "sqlx-sqlite"
+))]
+#[cfg_attr(not(feature = "postgres"), allow(dead_code))]
+mod options;
+#[cfg(any(feature = "postgres", feature = "sqlx-postgres"))]
+#[cfg_attr(not(feature = "postgres"), allow(dead_code))]
+mod postgres_sql;
+#[cfg(any(
+    feature = "postgres",
+    feature = "redis",
+    feature = "sqlx-mysql",
+    feature = "sqlx-postgres",
+    feature = "sqlx-sqlite"
+))]
+mod proof;
+#[cfg(any(feature = "postgres", feature = "redis", feature = "sqlx-mysql"))]
+#[cfg_attr(not(feature = "postgres"), allow(dead_code, unused_imports))]
+mod tls;
+
 #[cfg(any(feature = "postgres", feature = "redis"))]
 mod server;
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
 mod sql;
-
-#[cfg(any(feature = "postgres", feature = "sqlx-postgres"))]
-#[cfg_attr(not(feature = "postgres"), allow(dead_code, reason = "sqlx needs only part of it"))]
-mod postgres_sql;
 
 pub use conformance::check_conformance;
 pub(crate) use contract::MAX_NAMESPACE_BYTES;
@@ -33,3 +55,4 @@ pub use server::RedisStore;
 pub(crate) use sql::identity;
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
 pub use sql::{SqlDatabase, SqlStore};
+pub use timeline::Timeline;

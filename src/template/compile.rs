@@ -108,6 +108,7 @@ impl Definition {
                 _ => Err(source.error(unsuited.message)),
             };
         }
+        id.find_tweak_fields(&fields);
         let literals = slots.pieces.iter().filter(|piece| matches!(piece.role, Role::Literal));
         Ok(Plan {
             literals: Place::runs(literals.map(|piece| piece.place)),

@@ -71,7 +71,7 @@ fn mark(piece: &Piece) -> String {
     mark.repeat(piece.min_length())
 }
 
-/// Settings that the first release did not have are written only where they are not the default.
+/// Settings that version 0.1 did not have are written only where they are not the default.
 fn meaning(plan: &Plan) -> String {
     let (id, directives) = (&plan.id, &plan.dates.directives);
     let mut meaning = format!("id={}", id.stored_name(&plan.dates));
@@ -98,6 +98,9 @@ fn meaning(plan: &Plan) -> String {
         }
         if counter.reset != directives.finest().min(Unit::Day) {
             let _ = write!(meaning, " reset={}", counter.reset);
+        }
+        if id.scrambles_each {
+            meaning += " scrambled=each";
         }
     }
     meaning

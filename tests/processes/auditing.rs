@@ -7,7 +7,7 @@ use crate::program::Home;
 
 #[test]
 fn repeats_and_gaps_are_reported_for_each_period_and_per_value() {
-    let list = "26-02-001\r\n25-01-007\r\n\r\n25 01 010\r\n26-01-003\r\n25-01-007\r\n26-02-002\r\n25-02-0x1\r\n";
+    let list = "26-02-001\r\n25-01-007\r\n\r\n 25-01-010 \r\n26-01-003\r\n25-01-007\r\n26-02-002\r\n25-02-0x1\r\n";
     let audit = "audit -t {date:%y}-{shop:2}-{counter:3,per=shop}";
     let run = Home::new().pipe(list, audit).fails(1, "line 8: ");
     assert_eq!(
@@ -68,4 +68,46 @@ fn a_column_of_several_files_is_one_list() {
     home.write("b.csv", "Number,total\nSO-2,3\n");
     let report = home.run("audit -t SO-{counter:1} --column number a.csv b.csv").ok();
     assert!(report.starts_with("2 numbers, counts 1 to 2\n"), "{report}");
+}
+
+#[rstest]
+#[case::longer_header("Number\nSO-1\nSO-2\nNumber,Total\nSO-3,9\n", "number")]
+#[case::by_position("Number\nSO-1\nSO-2\nNumber,Total\nSO-3,9\n", "1")]
+#[case::moved_column(
+    "Number,Name\nSO-1,a\n\u{feff}Name,Total,Number\nb,1,SO-2\nc,2,SO-3\n",
+    "number"
+)]
+#[case::quoting("Title 2026\nName,Number\na, so-1 \nb,=\"SO-2\"\nc,'SO-3\n", "number")]
+fn every_number_of_a_table_is_taken(#[case] table: &str, #[case] column: &str) {
+    let (home, input) = (Home::new(), format!("-t SO-{{counter:1}} --column {column}"));
+    assert!(
+        home.pipe(table, &format!("audit {input}")).ok().starts_with("3 numbers, counts 1 to 3")
+    );
+    assert!(home.pipe(table, &format!("adopt {input}")).ok().starts_with("adopted 3 numbers"));
+}
+
+#[rstest]
+#[case("Name,Number\na,INV-0001\nINV-0009\n", "line 3: the row ends before the column")]
+#[case("Name,Number\na,INV-0001\nINV-0009,\n", "line 3: the row has nothing in the column")]
+#[case("b,INV-0009\nName,Number\na,INV-0001\n", "line 1: the row is above the header")]
+#[case("Name,Number\nb,INV-00x9\nName,Number,Total\na,INV-0001,1\n", "line 2: ")]
+#[case("Name,Number\na,INV-0001\nNumber,INV-00x9\n", "line 3: ")]
+#[case("Name,Number\na,INV-0001\nb,INV-2026-0002\n", "line 3: this is not as the format prints")]
+#[case("Name,Number\nb,INV 0009\na,INV-0001\n", "if it is `INV-0009`, write it so")]
+fn every_other_row_is_reported(#[case] table: &str, #[case] wording: &str) {
+    let (home, input) = (Home::new(), "-t INV-{counter:4+} --column number");
+    let audit = home.pipe(table, &format!("audit {input}")).fails(1, wording);
+    assert!(
+        audit.stdout.ends_with("1 number: 0 repeats, 0 gaps, 1 unreadable line\n"),
+        "{audit:?}"
+    );
+    home.pipe(table, &format!("adopt {input}")).fails(1, wording);
+    assert_eq!(home.run("new -t INV-{counter:4+}").ok(), "INV-0002\n");
+}
+
+#[test]
+fn a_gap_is_judged_at_the_printed_time_of_day() {
+    let (home, format) = (Home::new(), "-t {date:%H}{counter:3,reset=never}{check:mod11}");
+    let list = home.run(&format!("new {format} -n 60 --at 2026-03-01T09:00:00Z")).ok();
+    home.pipe(&list, &format!("audit {format}")).ok();
 }

@@ -71,6 +71,9 @@ fn at_draws_on_that_period_and_aims_the_start_at_it() {
 #[test]
 fn peek_shows_the_next_numbers_and_writes_nothing() {
     let (home, new) = (Home::new(), "new --store s -t SO-{counter:3}");
+    home.run(&format!("{new} --peek")).fails(1, "there is no store at `s`");
+    assert_eq!(home.run("new -t SO-{counter:3} --peek").ok(), "SO-001\n");
+    assert_eq!(std::fs::read_dir(&home.0).unwrap().count(), 0);
     home.run(new).ok();
     let records = || std::fs::read(home.0.path().join("s/records")).unwrap();
     let before = records();

@@ -125,7 +125,7 @@ fn adopt_raises_each_count_once_and_reports_bad_lines() {
     home.pipe("nonsense\n", &adopt).fails(1, "nothing was adopted");
     assert!(!home.0.path().join("s").exists());
 
-    let list = "2025-01-07\n2025-01-41\n2025-01-09\n2026-01-0x\n2026 01 02\n2026-02-99\n";
+    let list = "2025-01-07\n2025-01-41\n2025-01-09\n2026-01-0x\n'2026-01-02\n2026-02-99\n";
     let run = home.pipe(list, &adopt).fails(1, "line 4: ");
     assert_eq!(run.stdout, "adopted 5 numbers: 3 counts raised, 0 high enough already\n");
     assert_eq!(records(&home, "s").matches(" count/").count(), 3);
@@ -136,6 +136,22 @@ fn adopt_raises_each_count_once_and_reports_bad_lines() {
     };
     assert_eq!([new(2025, 1).ok(), new(2026, 1).ok()], ["2025-01-42\n", "2026-01-03\n"]);
     new(2026, 2).fails(1, "is full");
+}
+
+#[test]
+fn an_adopt_that_fails_keeps_generators_out_until_it_is_run_again_or_given_up() {
+    let (home, format) = (Home::new(), "-t SO-{counter:3} --store s");
+    let adopt = |table| home.pipe(table, &format!("adopt {format} --column 1"));
+    adopt("SO-007\n\"SO-008\n").fails(1, "never closed");
+    home.run(&format!("new {format} --existing")).fails(1, "an `adopt` of `SO-{counter:3}`");
+    home.run("resume --store s").fails(1, "part-way");
+    adopt("SO-007\nSO-008\n").ok();
+    assert_eq!(home.run(&format!("new {format} --existing")).ok(), "SO-009\n");
+
+    adopt("SO-007\n\"SO-008\n").fails(1, "never closed");
+    home.run("resume --store s --namespace default --force").fails(0, "can be issued again");
+    assert_eq!(home.run(&format!("new {format}")).ok(), "SO-010\n");
+    home.run("resume --store s --namespace defualt").fails(1, "never been used");
 }
 
 #[test]

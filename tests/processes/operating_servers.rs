@@ -17,6 +17,7 @@ fn counts_move_through_each_store_and_back() {
     let jdbc = postgres.url.replace("postgres:", "jdbc:postgresql:");
     home.run(&format!("status --store {jdbc}")).fails(0, "never been used");
     home.run(&format!("new -t {{serial}} --existing --store {jdbc}")).fails(1, "never been used");
+    assert_eq!(home.run(&format!("new -t {{counter:1}} --peek --store {jdbc}")).ok(), "1\n");
     assert_eq!(postgres.ask("SELECT to_regclass('orderflake_records')"), "");
 
     let (new, ids) = ("new -t SO-{counter:3}", "new -t {serial} --namespace ids --worker 0");

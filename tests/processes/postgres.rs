@@ -10,6 +10,7 @@ use orderflake::{ErrorKind, Fields, OrderGenerator, PostgresStore, Result, Store
 use rstest::rstest;
 
 use crate::basics::{eventually, format, ms, refused};
+use crate::program::Home;
 use crate::servers::{PASSWORD, Server};
 
 /// Version 1 of the table, as docs/servers.md gives it.
@@ -155,19 +156,85 @@ fn a_second_table_is_used_only_if_it_was_made_and_named_on_purpose() {
 
 #[test]
 #[ignore = "needs a server"]
-fn the_table_is_closed_to_the_roles_of_supabases_web_api_or_else_reported() {
+fn the_table_is_closed_to_the_roles_of_supabases_web_api_or_else_refused() {
     let server = Server::postgres("");
     server.ask("CREATE ROLE anon; ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO anon");
-    let warning = || {
-        let store = PostgresStore::open(&server.url).unwrap();
-        store.read(&Key::new("default", "layout")).unwrap();
-        store.warning()
-    };
     assert_eq!(next_count(&server.url).unwrap(), "01");
     assert_eq!(server.ask("SET ROLE anon; DELETE FROM orderflake_records"), "SET\nDELETE 0");
-    assert_eq!(warning(), None);
+
+    server.ask("CREATE POLICY everyone ON orderflake_records USING (true)");
+    refused(next_count(&server.url), ErrorKind::Config, "opens it to the web API");
+    server.ask("ALTER POLICY everyone ON orderflake_records TO shop");
+    assert_eq!(next_count(&server.url).unwrap(), "02");
     server.ask("ALTER TABLE orderflake_records DISABLE ROW LEVEL SECURITY");
-    assert!(warning().unwrap().contains("ENABLE ROW LEVEL SECURITY"));
+    refused(next_count(&server.url), ErrorKind::Config, "ENABLE ROW LEVEL SECURITY");
+    server.ask("REVOKE ALL ON orderflake_records FROM anon");
+    assert_eq!(next_count(&server.url).unwrap(), "03");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn row_level_security_must_be_known_to_hide_nothing() {
+    let (home, server) = (Home::new(), Server::postgres(""));
+    assert_eq!(next_count(&server.url).unwrap(), "01");
+    server.ask(&format!(
+        "CREATE ROLE till LOGIN PASSWORD '{PASSWORD}'; GRANT ALL ON orderflake_records TO till; \
+         ALTER TABLE orderflake_records ENABLE ROW LEVEL SECURITY"
+    ));
+    let url = server.url.replace("shop", "till");
+    for command in ["status", "export", "new -t {counter:2} --existing"] {
+        home.run(&format!("{command} --store {url}")).fails(2, "row-level security may hide rows");
+    }
+    server.ask("CREATE POLICY some_rows ON orderflake_records USING (name NOT LIKE 'count/%')");
+    refused(next_count(&url), ErrorKind::Config, "may hide rows");
+    server.ask("CREATE POLICY all_rows ON orderflake_records TO till USING (true)");
+    assert_eq!(next_count(&url).unwrap(), "02");
+    server.ask("CREATE POLICY fewer ON orderflake_records AS RESTRICTIVE USING (name <> '')");
+    refused(next_count(&url), ErrorKind::Config, "may hide rows");
+}
+
+#[rstest]
+#[case("--fsync=off", "SELECT", "set `fsync = on`")]
+#[case("", "REVOKE EXECUTE ON FUNCTION pg_current_wal_lsn FROM PUBLIC", "hides its timeline")]
+#[ignore = "needs a server"]
+fn a_server_that_does_not_show_that_it_keeps_writes_takes_counts_only_on_request(
+    #[case] options: &str,
+    #[case] setup: &str,
+    #[case] why: &str,
+) {
+    let server = Server::postgres(options);
+    server.ask(&format!(
+        "CREATE ROLE till LOGIN PASSWORD '{PASSWORD}'; GRANT ALL ON SCHEMA public TO till; {setup}"
+    ));
+    let url = server.url.replace("shop", "till");
+    refused(next_count(&url), ErrorKind::Config, why);
+    assert_eq!(next_count(&format!("{url}?volatile_counts=true")).unwrap(), "01");
+    let ids = Home::new().run(&format!("new -t N{{serial}} --lease-ms 900 --store {url}"));
+    assert_eq!(ids.fails(0, "held back").stdout.lines().count(), 1);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_server_set_up_like_neon_keeps_counts() {
+    let server = Server::postgres("--fsync=off --synchronous_standby_names=walproposer");
+    PostgresStore::open(&server.url).unwrap().check_keeps_counts().unwrap();
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_warning_at_login_fails_no_call() {
+    let server = Server::postgres("");
+    // Each login then warns that the setting names nothing.
+    server.ask("ALTER ROLE shop SET default_text_search_config = 'missing'");
+    assert_eq!(next_count(&server.url).unwrap(), "01");
+    let orders = OrderGenerator::builder(format("{counter:2}"));
+    let orders = orders.store(PostgresStore::open(&server.url).unwrap()).build().unwrap();
+    let others = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity \
+                  WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()";
+    for count in ["02", "03"] {
+        server.ask(others);
+        assert_eq!(orders.generate(&Fields::new()).unwrap(), count);
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use orderflake::store::{Key, check_conformance};
 use orderflake::{ErrorKind, Fields, OrderGenerator, RedisStore, Store};
 use rstest::rstest;
 
-use crate::basics::{assert_distinct, format, refused};
+use crate::basics::{assert_distinct, eventually, format, ms, refused};
 use crate::program::{Home, Issuer};
 use crate::servers::{PASSWORD, Server};
 
@@ -39,6 +39,7 @@ fn new_workers_wait_after_redis_loses_writes(#[values("flush", "restart")] loss:
 #[case("", "no append-only persistence")]
 #[case("--appendonly yes --maxmemory 1gb --maxmemory-policy allkeys-lru", "may evict any key")]
 #[case("--appendonly yes --rename-command INFO HIDDEN", "allow `INFO`")]
+#[case("--appendonly yes --appendfsync no", "does not sync each write")]
 #[ignore = "needs a server"]
 fn counters_need_a_redis_that_keeps_them_or_an_opt_in(#[case] options: &str, #[case] why: &str) {
     let server = Server::redis(options);
@@ -53,8 +54,8 @@ fn counters_need_a_redis_that_keeps_them_or_an_opt_in(#[case] options: &str, #[c
 
 #[test]
 #[ignore = "needs a server"]
-fn records_of_version_1_carry_on_with_no_config_command_and_no_script_cache() {
-    let server = Server::redis("--appendonly yes --rename-command CONFIG HIDDEN");
+fn records_of_version_1_carry_on_with_no_script_cache() {
+    let server = Server::durable_redis();
     let record = format!("'{}\\032v1\\032last=41'", "0".repeat(32));
     server.ask(&format!(
         "EVAL redis.call('HSET',KEYS[1],'count/#//',{record}) 1 orderflake:{{default}}"
@@ -82,6 +83,57 @@ fn the_add_script_is_sent_once_if_the_server_allows_it(#[case] rule: &str, #[cas
     assert_eq!(counts, ["1", "2", "3", "4", "5"]);
     assert!(server.ask("INFO commandstats").contains(&format!("cmdstat_eval:calls={times},")));
     assert!(server.ask("INFO keyspace").contains("db3:keys=1,"));
+}
+
+#[rstest]
+#[case("", "does not sync each write")]
+#[case("--appendfsync always --no-appendfsync-on-rewrite yes", "does not sync each write")]
+#[case("--appendfsync always --rename-command CONFIG HIDDEN", "allow `CONFIG GET`")]
+#[ignore = "needs a server"]
+fn a_count_waits_for_the_disk_or_is_refused(#[case] options: &str, #[case] why: &str) {
+    let builder = OrderGenerator::builder(format("{counter:1}")).max_wait(ms(30_000));
+    let build = |server: &Server| builder.clone().store(RedisStore::open(&server.url)?).build();
+    let options = format!("--appendonly yes {options}");
+    let without = Server::new_redis(&format!("{options} --rename-command WAITAOF NO_WAIT"));
+    refused(build(&without), ErrorKind::Config, why);
+
+    let server = Server::new_redis(&options);
+    let orders = build(&server).unwrap();
+    assert!(orders.health().warning().unwrap().contains("waits for its next sync"));
+    for count in ["1", "2"] {
+        assert_eq!(orders.generate(&Fields::new()).unwrap(), count);
+    }
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn each_count_is_followed_by_a_request_to_sync_only_if_the_server_needs_it() {
+    let mut server = Server::new_redis("--appendonly yes --slowlog-log-slower-than 0");
+    let orders = OrderGenerator::builder(format("{counter:1}")).max_wait(ms(30_000));
+    let next = |server: &Server| {
+        let orders = orders.clone().store(RedisStore::open(&server.url).unwrap()).build().unwrap();
+        server.ask("SLOWLOG RESET");
+        let number = orders.generate(&Fields::new()).unwrap().to_string();
+        (number, server.ask("SLOWLOG GET 100").contains("WAITAOF\n1\n"))
+    };
+    assert_eq!(next(&server), ("1".into(), true));
+    server.crash();
+    server.start();
+    server.ask("CONFIG SET appendfsync always");
+    assert_eq!(next(&server), ("2".into(), false));
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_running_counter_stops_while_its_server_does_not_sync() {
+    let server = Server::durable_redis();
+    let orders = OrderGenerator::builder(format("{counter:9}"));
+    let orders = orders.store(RedisStore::open(&server.url).unwrap()).build().unwrap();
+    server.ask("CONFIG SET appendfsync no");
+    let error = eventually(|| orders.generate(&Fields::new()).err());
+    assert_eq!((error.kind(), orders.health().is_ready()), (ErrorKind::Config, false));
+    server.ask("CONFIG SET appendfsync always");
+    eventually(|| orders.health().is_ready().then_some(()));
 }
 
 fn read(url: &str) -> orderflake::Result<()> {

@@ -1,6 +1,7 @@
 //! Redis with replicas, Sentinel and Cluster.
 
-use std::fs;
+use std::time::Instant;
+use std::{fs, thread};
 
 use orderflake::store::{Key, check_conformance};
 use orderflake::{
@@ -13,17 +14,15 @@ use crate::servers::{PASSWORD, Server, free_port};
 
 const ONE_WORKER: &str = "-t {snowflake} --tick-ms 10 --datacenters 1 --machines 1 --sequences 10";
 
+const DURABLE: &str = "--appendonly yes --appendfsync always";
+
 fn node(options: &str) -> Server {
     Server::redis(&format!("--masterauth {PASSWORD} --repl-diskless-sync-delay 0 {options}"))
 }
 
-fn until_it_says(server: &Server, request: &str, text: &str) {
-    eventually(|| server.ask(request).contains(text).then_some(()));
-}
-
 fn follow(replica: &Server, primary: &Server) {
     replica.ask(&format!("REPLICAOF 127.0.0.1 {}", primary.port));
-    until_it_says(replica, "INFO replication", "master_link_status:up");
+    replica.until_it_says("INFO replication", "master_link_status:up");
 }
 
 /// `other` has been promoted already. What `first` has taken since then is lost.
@@ -99,58 +98,157 @@ fn only_a_loss_starts_a_quarantine_and_only_one() {
     assert_eq!(hold_after_a_start(), second_hold, "freeing the backlog loses nothing");
 }
 
-#[test]
-#[ignore = "needs a server"]
-fn sentinel_finds_the_primary_before_and_after_a_failover() {
-    let (mut primary, replica) = (node("--appendonly yes"), node("--appendonly yes"));
-    follow(&replica, &primary);
+/// A sentinel that knows of the primary's replica.
+fn sentinel(primary: &Server) -> Server {
     let sentinel = Server::new("+monitor");
     let settings = format!(
         "requirepass {PASSWORD}\nsentinel monitor shop 127.0.0.1 {} 1\nsentinel auth-pass shop \
-         {PASSWORD}\nsentinel down-after-milliseconds shop 2000\nsentinel failover-timeout shop 3000\n",
+         {PASSWORD}\nsentinel down-after-milliseconds shop 5000\nsentinel failover-timeout shop 9000\n",
         primary.port
     );
     sentinel.run("touch sentinel.conf");
     fs::write(sentinel.path("sentinel.conf"), settings).unwrap();
-    // The first sentinel in the URL is down.
-    let mut stopped = Server::redis("");
-    stopped.crash();
-    let url = format!(
-        "redis+sentinel://:{PASSWORD}@127.0.0.1:{},127.0.0.1:{}/shop/2?sentinel_password={PASSWORD}",
-        stopped.port, sentinel.port
-    );
-    let sentinel =
-        sentinel.launch(url, "redis-server sentinel.conf --sentinel --bind 127.0.0.1 --port PORT");
+    let line = "redis-server sentinel.conf --sentinel --bind 127.0.0.1 --port PORT";
+    let sentinel = sentinel.launch(String::new(), line);
+    sentinel.until_it_says("SENTINEL REPLICAS shop", "master-link-status\nok");
+    sentinel
+}
 
-    let store = RedisStore::open(&sentinel.url).unwrap();
-    let orders = OrderGenerator::builder(format("{counter:1}")).store(store.clone());
-    let orders = eventually(|| orders.clone().build().ok());
+fn sentinel_url(sentinels: &[Server]) -> String {
+    let hosts: Vec<_> = sentinels.iter().map(|s| format!("127.0.0.1:{}", s.port)).collect();
+    format!("redis+sentinel://:{PASSWORD}@{}/shop/2?sentinel_password={PASSWORD}", hosts.join(","))
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn sentinel_finds_the_primary_before_and_after_a_failover() {
+    let (mut primary, replica) = (node(DURABLE), node(DURABLE));
+    follow(&replica, &primary);
+    // The first sentinel in the URL is down.
+    let mut sentinels = [Server::redis(""), sentinel(&primary)];
+    sentinels[0].crash();
+    let url = sentinel_url(&sentinels);
+
+    let store = RedisStore::open(&url).unwrap();
+    let orders = OrderGenerator::builder(format("{counter:1}"));
+    refused(orders.clone().store(store.clone()).build(), ErrorKind::Config, "Sentinel");
+    let orders = orders.store(store.allow_volatile_counts()).build().unwrap();
     assert_eq!(orders.generate(&Fields::new()).unwrap(), "1");
-    assert!(store.warning().unwrap().contains("failover can lose the latest counts"));
-    let hold = quarantine_end(&sentinel.url, "ids");
-    until_it_says(&replica, "INFO keyspace", "db2:keys=2");
-    until_it_says(&sentinel, "SENTINEL REPLICAS shop", "master-link-status\nok");
+    let hold = quarantine_end(&url, "ids");
+    replica.until_it_says("INFO keyspace", "db2:keys=2");
 
     primary.crash();
     assert_eq!(eventually(|| orders.generate(&Fields::new()).ok()), "2");
-    assert_ne!(quarantine_end(&sentinel.url, "ids"), hold);
+    assert_ne!(quarantine_end(&url, "ids"), hold);
+}
+
+/// Four generators use every id of four workers, and four more start after `fail_over`. The old
+/// primary goes on taking writes.
+fn assert_a_failover_repeats_no_id(url: &str, fail_over: impl FnOnce()) {
+    let layout = Layout::custom(ms(10), 1, 4, 10).unwrap();
+    let start = || {
+        let builder = SnowflakeGenerator::builder(layout).namespace("a").lease(ms(1500));
+        builder.store(RedisStore::open(url)?).start_wait(ms(0)).build()
+    };
+    let mut generators = Vec::from([(); 4].map(|()| eventually(|| start().ok())));
+    let mut issued = Vec::new();
+    let mut issue_from = |generators: &[SnowflakeGenerator]| {
+        for ids in generators {
+            issued.extend(std::iter::from_fn(|| ids.try_generate().ok()));
+        }
+    };
+    issue_from(&generators);
+    fail_over();
+    let failed_over = Instant::now();
+    while failed_over.elapsed() < ms(6000) {
+        generators.extend(start().ok());
+        issue_from(&generators);
+        thread::sleep(ms(20));
+    }
+    eventually(|| generators.iter().find(|ids| ids.health().is_ready()));
+    assert!(assert_distinct(issued) > 1000);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_forced_sentinel_failover_repeats_no_id() {
+    let (primary, replica) = (node(""), node(""));
+    follow(&replica, &primary);
+    let sentinels = [(); 3].map(|()| sentinel(&primary));
+    sentinels[0].until_it_says("SENTINEL MASTER shop", "num-other-sentinels\n2");
+    assert_a_failover_repeats_no_id(&sentinel_url(&sentinels), || {
+        sentinels[0].until_it_says("SENTINEL FAILOVER shop", "OK");
+        let question = "SENTINEL GET-MASTER-ADDR-BY-NAME shop";
+        sentinels[0].until_it_says(question, &replica.port.to_string());
+    });
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn most_sentinels_must_confirm_the_primary() {
+    let (primary, replica) = (node(""), node(""));
+    follow(&replica, &primary);
+    let mut sentinels = [(); 3].map(|()| sentinel(&primary));
+    let url = sentinel_url(&sentinels);
+    let store = RedisStore::open(&url).unwrap();
+    refused(
+        RedisStore::open(&url.replace("shop", "shoq")).unwrap().incarnation(),
+        ErrorKind::Store,
+        "does not know the service",
+    );
+    store.incarnation().unwrap();
+    sentinels[0].set_hung(true);
+    eventually(|| store.incarnation().ok());
+    sentinels[1].crash();
+    refused(store.incarnation(), ErrorKind::Store, "too few servers confirm");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_cluster_takeover_that_the_old_primary_does_not_hear_of_repeats_no_id() {
+    let (nodes, _) = cluster();
+    let seed = |node: &Server| node.url.replace("redis:", "redis+cluster:");
+    // Otherwise the first node would not name the replica.
+    nodes[0].until_it_says("CLUSTER NODES", "slave");
+    assert_a_failover_repeats_no_id(&seed(&nodes[0]), || {
+        nodes[1].ask(&format!("CLUSTER FORGET {}", nodes[2].ask("CLUSTER MYID")));
+        nodes[2].ask("CLUSTER FAILOVER TAKEOVER");
+        nodes[2].until_it_says("INFO replication", "role:master");
+    });
+    assert!(nodes[1].ask("INFO replication").contains("role:master"));
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn counts_are_refused_beside_a_replica_and_stop_on_one_that_was_promoted() {
+    let (primary, replica) = (node(DURABLE), node(DURABLE));
+    let new =
+        |server: &Server| Home::new().run(&format!("new -t {{counter:1}} --store {}", server.url));
+    assert_eq!(new(&primary).ok(), "1\n");
+    follow(&replica, &primary);
+    new(&primary).fails(2, "has replicas");
+
+    replica.ask("REPLICAOF NO ONE");
+    primary.until_it_says("INFO replication", "connected_slaves:0");
+    assert_eq!(new(&primary).ok(), "2\n");
+    new(&replica).fails(1, "are stopped");
 }
 
 /// Two primaries, which share the slots, and a replica of the second.
 fn cluster() -> ([Server; 3], String) {
     let bus_ports = [(); 3].map(|()| free_port());
     let nodes = bus_ports
-        .map(|port| node(&format!("--appendonly yes --cluster-enabled yes --cluster-port {port}")));
+        .map(|port| node(&format!("{DURABLE} --cluster-enabled yes --cluster-port {port}")));
     nodes[0].ask("CLUSTER ADDSLOTSRANGE 0 8191");
     nodes[1].ask("CLUSTER ADDSLOTSRANGE 8192 16383");
     for (a, b) in [(0, 1), (0, 2), (1, 2)] {
         nodes[a].ask(&format!("CLUSTER MEET 127.0.0.1 {} {}", nodes[b].port, bus_ports[b]));
     }
     for node in &nodes {
-        until_it_says(node, "CLUSTER INFO", "cluster_state:ok");
+        node.until_it_says("CLUSTER INFO", "cluster_state:ok");
     }
-    until_it_says(&nodes[2], &format!("CLUSTER REPLICATE {}", nodes[1].ask("CLUSTER MYID")), "OK");
-    until_it_says(&nodes[2], "INFO replication", "master_link_status:up");
+    nodes[2].until_it_says(&format!("CLUSTER REPLICATE {}", nodes[1].ask("CLUSTER MYID")), "OK");
+    nodes[2].until_it_says("INFO replication", "master_link_status:up");
     let url = format!(
         "redis+cluster://:{PASSWORD}@127.0.0.1:{},127.0.0.1:{}",
         nodes[0].port, nodes[1].port
@@ -172,19 +270,17 @@ fn a_cluster_conforms_and_a_failover_quarantines_only_its_own_shard() {
     let holds = || [unmoved, moved].map(|namespace| quarantine_end(&url, namespace));
     let before = holds();
     let orders = OrderGenerator::builder(format("{counter:1}")).namespace(moved);
-    let orders = orders.store(RedisStore::open(&url).unwrap());
-    let running = orders.clone().build().unwrap();
+    let store = RedisStore::open(&url).unwrap();
+    refused(orders.clone().store(store.clone()).build(), ErrorKind::Config, "Cluster");
+    let running = orders.store(store.allow_volatile_counts()).build().unwrap();
     assert_eq!(running.generate(&Fields::new()).unwrap(), "1");
     assert_eq!(holds(), before);
 
     // A manual failover loses no writes. It needs the first primary's vote.
-    until_it_says(&nodes[0], "CLUSTER NODES", "slave");
+    nodes[0].until_it_says("CLUSTER NODES", "slave");
     nodes[2].ask("CLUSTER FAILOVER");
-    until_it_says(&nodes[1], "INFO replication", "role:slave");
+    nodes[1].until_it_says("INFO replication", "role:slave");
     assert_eq!(eventually(|| running.generate(&Fields::new()).ok()), "2");
     let after = holds();
     assert!(after[0] == before[0] && after[1] != before[1], "{before:?} {after:?}");
-
-    nodes[2].ask("CONFIG SET appendonly no");
-    refused(orders.build(), ErrorKind::Config, "no append-only persistence");
 }

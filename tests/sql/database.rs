@@ -9,7 +9,7 @@ use sqlx::{AssertSqlSafe, Executor, MySql, Pool, Postgres, Sqlite};
 use tempfile::TempDir;
 
 use crate::basics::{format, ms};
-use crate::mariadb::MariaDb;
+use crate::mysql::{Maker, MySqlServer};
 use crate::servers::Server;
 
 pub trait TestDatabase: SqlDatabase {
@@ -37,7 +37,7 @@ impl_test_database!(MySql, Postgres, Sqlite);
 enum Host {
     Folder(TempDir),
     Postgres(Server),
-    MariaDb(MariaDb),
+    MySql(MySqlServer),
 }
 
 pub struct Database<DB> {
@@ -57,9 +57,9 @@ pub fn postgres() -> Database<Postgres> {
     Database { url: server.url.clone(), host: Host::Postgres(server), kind: PhantomData }
 }
 
-pub fn mariadb() -> Database<MySql> {
-    let server = MariaDb::start();
-    Database { url: server.url.clone(), host: Host::MariaDb(server), kind: PhantomData }
+pub fn mysql(maker: Maker) -> Database<MySql> {
+    let server = MySqlServer::new(maker, "");
+    Database { url: server.url.clone(), host: Host::MySql(server), kind: PhantomData }
 }
 
 impl<DB: TestDatabase> Database<DB> {
@@ -83,7 +83,7 @@ impl<DB: TestDatabase> Database<DB> {
     pub fn crash_and_restart(&mut self) {
         match &mut self.host {
             Host::Folder(_) => {}
-            Host::MariaDb(server) => server.crash_and_restart(),
+            Host::MySql(server) => server.crash_and_restart(),
             Host::Postgres(server) => {
                 server.crash();
                 server.start();
@@ -135,7 +135,13 @@ macro_rules! on_each_database {
             #[tokio::test]
             #[ignore = "needs a server"]
             async fn mariadb() {
-                super::$test($crate::database::mariadb()).await;
+                super::$test($crate::database::mysql($crate::mysql::Maker::MariaDb)).await;
+            }
+
+            #[tokio::test]
+            #[ignore = "needs a server"]
+            async fn mysql() {
+                super::$test($crate::database::mysql($crate::mysql::Maker::Oracle)).await;
             }
         }
     )*};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use orderflake::ErrorKind::{Busy, Config, CounterFull, Field};
 use orderflake::{Fields, GaplessGenerator, MemoryStore, OrderGenerator};
+use rstest::rstest;
 use sqlx::Pool;
 use tokio::sync::Notify;
 use tokio::time::timeout;
@@ -13,6 +14,7 @@ use crate::basics::{at, format, ms, refused};
 use crate::database::{
     self, Database, TestDatabase, commit_one, gapless, on_each_database, run, store,
 };
+use crate::mysql::Maker;
 
 on_each_database!(
     committed_numbers_have_no_gaps,
@@ -177,20 +179,25 @@ async fn postgres_locks_one_count_and_refuses_an_old_snapshot() {
     a_locked_count_stalls_only_itself(database).await;
 }
 
-#[tokio::test]
+#[rstest]
 #[ignore = "needs a server"]
-async fn mariadb_locks_one_count_and_draws_past_an_old_snapshot() {
-    let database = database::mariadb();
+#[tokio::test]
+async fn mysql_locks_one_count_and_draws_past_an_old_snapshot(
+    #[values(Maker::MariaDb, Maker::Oracle)] maker: Maker,
+) {
+    let database = database::mysql(maker);
     let (pool, invoices) = with_invoices(&database).await;
     for begin in [
         "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN",
         "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; BEGIN",
-        "SET innodb_snapshot_isolation = OFF; BEGIN",
+        "SET /*M! innodb_snapshot_isolation = OFF, */ @unused = 0; BEGIN",
     ] {
         assert_eq!(draw_with_old_snapshot(&pool, &invoices, begin).await.unwrap(), 1);
     }
-    let begin = "SET innodb_snapshot_isolation = ON; BEGIN";
-    refused(draw_with_old_snapshot(&pool, &invoices, begin).await, Busy, "and retry");
+    if maker == Maker::MariaDb {
+        let begin = "SET innodb_snapshot_isolation = ON; BEGIN";
+        refused(draw_with_old_snapshot(&pool, &invoices, begin).await, Busy, "and retry");
+    }
     a_locked_count_stalls_only_itself(database).await;
 }
 

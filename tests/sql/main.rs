@@ -4,8 +4,10 @@
 
 #![cfg(unix)]
 
+mod failover;
 mod gapless;
 mod locations;
+mod mysql_servers;
 mod operating;
 mod setup;
 mod store;
@@ -13,7 +15,7 @@ mod store;
 #[path = "../support/basics.rs"]
 mod basics;
 mod database;
-#[path = "../support/mariadb.rs"]
-mod mariadb;
+#[path = "../support/mysql.rs"]
+mod mysql;
 #[path = "../support/servers.rs"]
 mod servers;

@@ -2,13 +2,15 @@
 
 use orderflake::store::{Key, Record};
 use orderflake::{ErrorKind, Fields, OrderGenerator, PostgresStore, Result, Store};
+use rstest::rstest;
 use sqlx::postgres::PgPoolOptions;
 
 use crate::basics::{format, ms, refused};
 use crate::database::{self, commit_one, gapless, run, store};
+use crate::mysql::Maker;
 use crate::servers::Server;
 
-fn next(store: impl Store) -> Result<String> {
+pub fn next(store: impl Store) -> Result<String> {
     let builder = OrderGenerator::builder(format("N{counter:3}")).max_wait(ms(30_000));
     Ok(builder.store(store).build()?.generate(&Fields::new())?.to_string())
 }
@@ -82,19 +84,13 @@ async fn a_hung_server_gives_an_error_until_it_wakes() {
     assert_eq!(store.read(&key).unwrap(), Some(record()));
 }
 
-#[tokio::test]
+#[rstest]
 #[ignore = "needs a server"]
-async fn mariadb_checks_the_table_and_the_server() {
-    let database = database::mariadb();
+#[tokio::test]
+async fn mysql_checks_the_table(#[values(Maker::MariaDb, Maker::Oracle)] maker: Maker) {
+    let database = database::mysql(maker);
     let (pool, key) = (database.pool(1).await, Key::new("default", "k".repeat(768)));
-    let first = store(&pool);
-    refused(first.swap(&key, None, &record()), ErrorKind::Store, "too long");
-    assert_eq!(first.warning(), None);
-
-    run(&pool, "SET GLOBAL innodb_flush_log_at_trx_commit = 2").await;
-    let second = store(&pool);
-    assert_eq!(second.read(&key).unwrap(), None);
-    assert!(second.warning().unwrap().contains("innodb_flush_log_at_trx_commit = 1"));
+    refused(store(&pool).swap(&key, None, &record()), ErrorKind::Store, "too long");
 
     run(&pool, "ALTER TABLE orderflake_records MODIFY name VARBINARY(255), ENGINE = MyISAM").await;
     refused(store(&pool).read(&key), ErrorKind::Config, "ENGINE = InnoDB");

@@ -4,6 +4,7 @@ use std::thread;
 
 use orderflake::store::{Key, check_conformance};
 use orderflake::{ErrorKind, Fields, Layout, OrderGenerator, SnowflakeGenerator, SqlStore, Store};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode};
 
 use crate::basics::{format, ms, refused};
 use crate::database::{Database, TestDatabase, on_each_database, run, store};
@@ -70,11 +71,15 @@ async fn counts_survive_a_crash_and_a_dropped_table_is_not_a_fresh_start<DB: Tes
 }
 
 #[tokio::test]
-async fn an_in_memory_sqlite_pool_is_shared_and_warned_of() {
+async fn sqlite_in_memory_or_without_a_journal_keeps_counts_only_on_request() {
     let pool = sqlx::SqlitePool::connect("sqlite::memory:").await.unwrap();
     let _keeps_the_database = pool.acquire().await.unwrap();
-    let first = store(&pool);
-    assert_eq!(next(&orders(first.clone())), "N001");
-    assert_eq!(next(&orders(store(&pool))), "N002");
-    assert!(first.warning().unwrap().contains("numbers repeat after a restart"));
+    refused(crate::setup::next(store(&pool)), ErrorKind::Config, "not a lasting file");
+    assert_eq!(next(&orders(store(&pool).allow_volatile_counts())), "N001");
+    assert_eq!(next(&orders(store(&pool).allow_volatile_counts())), "N002");
+
+    let database = crate::database::sqlite();
+    let options: SqliteConnectOptions = database.url.parse().unwrap();
+    let pool = sqlx::SqlitePool::connect_lazy_with(options.journal_mode(SqliteJournalMode::Off));
+    refused(crate::setup::next(store(&pool)), ErrorKind::Config, "no journal");
 }

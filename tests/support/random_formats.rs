@@ -28,7 +28,7 @@ const IDS: &[&str] = &[
     "{counter:2+,[ZA-Y]}", "{counter:5,base29,scrambled}", "{counter:6,reset=never}",
     "{counter:3+,reset=year}", "{counter:6,reset=quarter}", "{counter:6,reset=month}",
     "{counter:6,reset=week}", "{counter:6,reset=04-01}", "{d:3}{f:x=W|y=7}{counter:6,per=f+d}",
-    "{g:text1-4}-{counter:1+,per=g}",
+    "{g:text1-4}-{counter:1+,per=g}", "{g:text1-4}-{counter:6,scrambled=each,per=g}",
 ];
 
 #[rustfmt::skip]

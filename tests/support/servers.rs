@@ -42,12 +42,26 @@ pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
+pub fn from_conda(program: &str) -> PathBuf {
+    let folder = std::env::var_os("ORDERFLAKE_SERVERS").expect("tests/servers.sh sets it");
+    PathBuf::from(folder).join("bin").join(program)
+}
+
 impl Server {
     /// A Redis that keeps nothing on disk, unless `options` say so.
     pub fn redis(options: &str) -> Self {
+        Self::redis_from("redis-server", options)
+    }
+
+    /// Likewise, of a release that has `WAITAOF`.
+    pub fn new_redis(options: &str) -> Self {
+        Self::redis_from(from_conda("redis-server").to_str().unwrap(), options)
+    }
+
+    fn redis_from(program: &str, options: &str) -> Self {
         let server = Self::new("Ready to accept connections");
         let url = format!("redis://:{PASSWORD}@127.0.0.1:{}", server.port);
-        let line = format!("redis-server --bind 127.0.0.1 --requirepass {PASSWORD} --port PORT");
+        let line = format!("{program} --bind 127.0.0.1 --requirepass {PASSWORD} --port PORT");
         server.launch(url, &format!("{line} {options}"))
     }
 
@@ -70,6 +84,49 @@ impl Server {
         let url = format!("postgres://shop:{PASSWORD}@127.0.0.1:{}/postgres", server.port);
         let line = "postgres -D data -h 127.0.0.1 -p PORT --unix_socket_directories=";
         server.launch(url, &format!("{line} {options}"))
+    }
+
+    /// A standby that streams from this PostgreSQL server.
+    pub fn standby(&self) -> Self {
+        let standby = Self::new("ready to accept read-only connections");
+        standby.run(&format!("pg_basebackup -D data -R -N -c fast -d {}", self.url));
+        let url = self.url.replace(&self.port.to_string(), &standby.port.to_string());
+        let line = "postgres -D data -h 127.0.0.1 -p PORT --unix_socket_directories=";
+        let standby = standby.launch(url, line);
+        standby.until_it_says("SELECT status FROM pg_stat_wal_receiver", "streaming");
+        standby
+    }
+
+    /// Makes this PostgreSQL server wait for any one standby.
+    pub fn wait_for_standbys(&self) {
+        self.ask("ALTER SYSTEM SET synchronous_standby_names = '*'");
+        self.ask("SELECT pg_reload_conf()");
+        eventually(|| {
+            (self.ask("SELECT sync_state FROM pg_stat_replication") == "sync").then_some(())
+        });
+    }
+
+    /// Starts this stopped standby, promotes it, and puts it on the port of `primary`, as a host's
+    /// address moves in a failover.
+    pub fn take_over_from(&mut self, mut primary: Self) {
+        primary.crash();
+        for word in self.command.iter_mut().filter(|word| **word == self.port.to_string()) {
+            *word = primary.port.to_string();
+        }
+        (self.port, self.url) = (primary.port, primary.url.clone());
+        // It must not find itself as its own primary.
+        let settings = self.path("data/postgresql.auto.conf");
+        let elsewhere = format!("primary_conninfo = 'host=127.0.0.1 port={}'\n", free_port());
+        fs::write(&settings, elsewhere).unwrap();
+        self.start();
+        eventually(|| (!self.ask("SELECT pg_last_wal_receive_lsn()").is_empty()).then_some(()));
+        self.ask("SELECT pg_promote()");
+        self.ready_when = "ready to accept connections";
+    }
+
+    #[track_caller]
+    pub fn until_it_says(&self, request: &str, text: &str) {
+        eventually(|| self.ask(request).contains(text).then_some(()));
     }
 
     pub fn postgres_with_tls() -> Self {
@@ -158,16 +215,21 @@ impl Server {
     /// Starts `line`, with `PORT` replaced, after making a certificate if it names `server.pem`.
     pub fn launch(mut self, url: String, line: &str) -> Self {
         if line.contains("server.pem") {
-            let request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
-            self.run(&format!("{request} -subj /CN=authority -keyout ca.key -out ca.pem"));
-            self.run(&format!(
-                "{request} -subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey \
-                 ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
-            ));
+            self.make_certificates();
         }
         (self.url, self.command) = (url, words(&line.replace("PORT", &self.port.to_string())));
         self.start();
         self
+    }
+
+    /// Writes `ca.pem`, and the `server.pem` and `server.key` that it signs.
+    pub fn make_certificates(&self) {
+        let request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
+        self.run(&format!("{request} -subj /CN=authority -keyout ca.key -out ca.pem"));
+        self.run(&format!(
+            "{request} -subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey \
+             ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+        ));
     }
 
     /// Runs a program to its end in the server's folder.

@@ -1,6 +1,7 @@
 //! `adopt`.
 
 use clap::Args;
+use orderflake::admin::Adoption;
 
 use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome};
@@ -33,20 +34,21 @@ pub fn run(args: &Adopt, output: &mut Output) -> Outcome {
             .adopt()
             .map_err(|error| args.generator.refusal(error))
     };
-    let mut adoption = None;
+    let mut adoption: Option<Adoption> = None;
     while let Some(entry) = entries.next()? {
         progress.count_line();
-        let added = match &mut adoption {
+        let problem = match (entry.fault, &mut adoption) {
+            (Some(fault), _) => Some(fault.message().to_owned()),
+            (None, Some(adoption)) => adoption.add(&entry.text).err().map(|error| error.explain()),
             // A template stays on record for good, so it must first have read a number.
-            None => match format.parse(&entry.text) {
-                Ok(_) => adoption.insert(start()?).add(&entry.text),
-                Err(error) => Err(error),
+            (None, None) => match format.parse_listed(&entry.text) {
+                Ok(_) => adoption.insert(start()?).add(&entry.text).err().map(|e| e.explain()),
+                Err(error) => Some(error.explain()),
             },
-            Some(adoption) => adoption.add(&entry.text),
         };
-        if let Err(error) = added {
+        if let Some(problem) = problem {
             progress.refused += 1;
-            progress.report(entry.location, &error);
+            progress.report(entry.location, &problem);
         }
     }
     let adoption = adoption.ok_or_else(|| {

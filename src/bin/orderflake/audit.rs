@@ -51,20 +51,26 @@ fn report(
     let mut entries = args.input.entries(&formats);
     while let Some(entry) = entries.next()? {
         progress.count_line();
-        let Err(error) = audit.add(&entry.text) else { continue };
-        if error.kind() == ErrorKind::Store {
-            return Err(error.into());
-        }
+        let (kind, message, explanation) = match entry.fault {
+            Some(fault) => {
+                (ErrorKind::NotThisFormat, fault.message().into(), fault.message().into())
+            }
+            None => match audit.add(&entry.text) {
+                Ok(()) => continue,
+                Err(error) if error.kind() == ErrorKind::Store => return Err(error.into()),
+                Err(error) => (error.kind(), error.to_string(), error.explain()),
+            },
+        };
         progress.refused += 1;
         if args.json {
             let Location { file, line } = entry.location;
-            let error = json!({ "kind": error.kind().as_str(), "message": error.to_string() });
+            let error = json!({ "kind": kind.as_str(), "message": message });
             output.json(&json!({
                 "kind": "unreadable", "file": file.to_string_lossy(), "line": line,
                 "input": entry.text, "error": error,
             }))?;
         } else {
-            progress.report(entry.location, &error);
+            progress.report(entry.location, &explanation);
         }
     }
 

@@ -4,17 +4,20 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use orderflake::chrono::{DateTime, Utc};
-use orderflake::store::{Key, Record, Version};
+use orderflake::store::{Key, Record, Timeline, Version};
 use orderflake::{Result, Store};
 
 pub struct DryRun {
     real: Arc<dyn Store>,
     written: Mutex<BTreeMap<Key, Record>>,
+    /// A namespace with no records. Reading it would create the table, in a database that has none.
+    unused: Option<String>,
 }
 
 impl DryRun {
-    pub fn new(real: Arc<dyn Store>) -> Self {
-        Self { real, written: Mutex::default() }
+    pub fn new(real: Arc<dyn Store>, namespace: &str) -> Result<Self> {
+        let is_unused = real.list(namespace, "")?.is_some_and(|records| records.is_empty());
+        Ok(Self { real, written: Mutex::default(), unused: is_unused.then(|| namespace.into()) })
     }
 
     fn written(&self) -> MutexGuard<'_, BTreeMap<Key, Record>> {
@@ -24,8 +27,10 @@ impl DryRun {
 
 impl Store for DryRun {
     fn read(&self, key: &Key) -> Result<Option<Record>> {
-        let written = self.written().get(key).cloned();
-        written.map_or_else(|| self.real.read(key), |record| Ok(Some(record)))
+        if let Some(written) = self.written().get(key) {
+            return Ok(Some(written.clone()));
+        }
+        if self.unused.as_deref() == Some(key.namespace()) { Ok(None) } else { self.real.read(key) }
     }
 
     /// A write to the real store since the caller's read does not make it lose.
@@ -54,5 +59,13 @@ impl Store for DryRun {
 
     fn check_keeps_counts(&self) -> Result<()> {
         self.real.check_keeps_counts()
+    }
+
+    fn timeline(&self, namespace: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
+        self.real.timeline(namespace, earlier)
+    }
+
+    fn allows_volatile_counts(&self) -> bool {
+        self.real.allows_volatile_counts()
     }
 }

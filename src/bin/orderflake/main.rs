@@ -16,6 +16,7 @@ mod parse;
 mod progress;
 mod range;
 mod reclaim;
+mod resume;
 mod status;
 mod stores;
 mod transfer;
@@ -49,6 +50,8 @@ enum Command {
     Audit(audit::Audit),
     /// Raise a store's counts and ceilings past numbers that already exist
     Adopt(adopt::Adopt),
+    /// Let counts go on after a failover, once the issued numbers have been adopted
+    Resume(resume::Resume),
     /// Show a store's templates, counts and workers
     Status(status::StatusArgs),
     /// Write a store's records to standard output
@@ -80,6 +83,7 @@ fn run(command: Command, output: &mut Output) -> Outcome {
         Command::Find(args) => find::run(&args, output),
         Command::Audit(args) => audit::run(&args, output),
         Command::Adopt(args) => adopt::run(&args, output),
+        Command::Resume(args) => resume::run(&args, output),
         Command::Status(args) => status::run(&args, output),
         Command::Export(args) => transfer::export(&args, output),
         Command::Import(args) => transfer::import(&args, output),

@@ -3,8 +3,6 @@
 use std::io::{self, IsTerminal, Write};
 use std::mem;
 
-use orderflake::Error;
-
 use crate::failure::print_error;
 use crate::input::Location;
 
@@ -30,9 +28,9 @@ impl Progress {
         }
     }
 
-    pub fn report(&mut self, location: Location<'_>, error: &Error) {
+    pub fn report(&mut self, location: Location<'_>, explanation: &str) {
         self.clear();
-        print_error(location, &error.explain());
+        print_error(location, explanation);
     }
 
     /// Says nothing of a short list.

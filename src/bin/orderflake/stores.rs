@@ -7,7 +7,8 @@ use std::sync::Arc;
 use clap::Args;
 use etcetera::BaseStrategy;
 use orderflake::{
-    Error, ErrorKind, FileStore, Format, GeneratorBuilder, OrderGenerator, Store, store,
+    Error, ErrorKind, FileStore, Format, GeneratorBuilder, MemoryStore, OrderGenerator, Store,
+    store,
 };
 
 use crate::dry_run::DryRun;
@@ -72,16 +73,21 @@ impl GeneratorArgs {
     /// With `is_dry_run`, the generator's writes never reach the store.
     pub fn builder(&self, format: &Format, is_dry_run: bool) -> Outcome<GeneratorBuilder<Format>> {
         let (mut builder, place) = (OrderGenerator::builder(format.clone()), &self.place);
-        if let Some(namespace) = &place.namespace {
-            builder = builder.namespace(namespace);
-        }
         if place.store.is_none() && !format.needs_store() {
             return Ok(builder);
         }
-        let store = if self.existing { place.open_existing()? } else { place.open()? };
-        if place.namespace.is_none() && place.store.is_none() {
-            builder = builder.namespace(default_namespace(format));
-        }
+        let namespace = match (&place.namespace, &place.store) {
+            (Some(namespace), _) => namespace.clone(),
+            (None, Some(_)) => "default".into(),
+            (None, None) => default_namespace(format),
+        };
+        let store = if is_dry_run {
+            self.open_for_dry_run(&namespace)?
+        } else if self.existing {
+            place.open_existing()?
+        } else {
+            place.open()?
+        };
         // The user chose none of these namespaces, and takes them all for one series of numbers.
         if place.has_automatic_namespaces() {
             let names = store.namespaces()?.into_iter().flatten();
@@ -93,7 +99,15 @@ impl GeneratorArgs {
         if self.allow_overlap {
             builder = builder.allow_overlap();
         }
-        Ok(if is_dry_run { builder.store(DryRun::new(store)) } else { builder.store(store) })
+        Ok(builder.store(store).namespace(namespace))
+    }
+
+    /// It creates nothing. Only the default folder, which nobody can mistype, may be missing.
+    fn open_for_dry_run(&self, namespace: &str) -> Outcome<Arc<dyn Store>> {
+        if self.place.store.is_none() && !default_folder()?.exists() {
+            return Ok(Arc::new(MemoryStore::new()));
+        }
+        Ok(Arc::new(DryRun::new(self.place.open_existing()?, namespace)?))
     }
 
     /// Puts a builder's refusal of an overlapping template in the command's own terms.

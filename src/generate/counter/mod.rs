@@ -3,6 +3,7 @@
 //! Callers draw from memory or join a count's `queue`. Its `state` decides each `write`, which the
 //! `scheduler` sends from a thread that all counters share.
 
+mod guard;
 mod peek;
 mod pending;
 pub(super) mod queue;
@@ -19,6 +20,7 @@ use std::time::Duration;
 
 use arrayvec::ArrayString;
 
+pub(crate) use self::guard::Guard;
 pub(crate) use self::pending::Drawn;
 use self::pending::Pending;
 use self::queue::{Refusal, Request};
@@ -30,7 +32,6 @@ use super::deadline::Deadline;
 use super::health::Health;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Period;
-use crate::namespace::Namespace;
 use crate::store::Key;
 use crate::threads::{block_on, lock};
 
@@ -52,7 +53,6 @@ pub(crate) struct CountId {
 }
 
 pub(crate) struct Counter {
-    namespace: String,
     block: u64,
     pub max_wait: Duration,
     table: Mutex<Table>,
@@ -60,19 +60,25 @@ pub(crate) struct Counter {
 }
 
 impl Counter {
-    pub fn new(namespace: Namespace, block: u64, max_wait: Duration) -> Result<Self> {
-        let scheduler = Scheduler::new(namespace.store)?;
-        Ok(Self { namespace: namespace.name, block, max_wait, table: Mutex::default(), scheduler })
+    pub fn new(guard: Guard, block: u64, max_wait: Duration) -> Result<Self> {
+        Ok(Self { block, max_wait, table: Mutex::default(), scheduler: Scheduler::new(guard)? })
+    }
+
+    pub fn guard(&self) -> &Guard {
+        &self.scheduler.guard
     }
 
     pub fn key(&self, id: &CountId) -> Key {
-        Key::new(&self.namespace, id.name.as_str())
+        Key::new(&self.guard().namespace.name, id.name.as_str())
     }
 
     /// A count, if one is at hand. It allocates nothing.
     pub fn take_spare(&self, id: &CountId) -> Result<Option<u64>> {
         self.scheduler.fork.check()?;
-        Ok(lock(&self.table).get(&id.name).and_then(|count| count.lock().state.take_spare()))
+        let mut table = lock(&self.table);
+        Ok(table
+            .get(&id.name)
+            .and_then(|count| self.scheduler.lock_current(count).state.take_spare()))
     }
 
     /// `None` if the counts do not fit. With no time left, it has them fetched for the next call.
@@ -116,11 +122,21 @@ impl Counter {
             .min()
             .map(|(left, key)| (left, key.clone()));
         let (counts_left, key) = fullest.unzip();
-        let warning = self.scheduler.store.warning();
+        let warning = self.guard().namespace.store.warning();
         (
             Health { counts_left, warning, ..Health::unreserved(self.scheduler.last_error.get()) },
             key,
         )
+    }
+
+    /// Why some count of `period` cannot be drawn on, although the store works.
+    pub fn damage(&self, period: Option<Period>) -> Option<Error> {
+        if self.scheduler.fork.has_forked() {
+            return None;
+        }
+        let table = lock(&self.table);
+        let mut current = table.iter().filter(|count| Some(count.period) == period);
+        current.find_map(|count| count.lock().damage.clone())
     }
 
     /// Gives back unused counts, wherever nobody has reserved past them.

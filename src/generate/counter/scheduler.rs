@@ -7,14 +7,15 @@ use std::task::Waker;
 use std::time::Duration;
 use std::{mem, ptr};
 
+use super::guard::Guard;
 use super::queue::Request;
 use super::state::CountState;
 use super::write::Outcome;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::Period;
 use crate::generate::background::{ForkGuard, LastError};
 use crate::generate::pool::{Pool, PoolsHandle};
-use crate::store::{Key, Store};
+use crate::store::Key;
 use crate::threads::{catch_store_panic, lock};
 
 /// Well under a pool's size, so that a generator whose calls hang leaves threads for the others.
@@ -39,11 +40,21 @@ pub(super) struct Guarded {
     /// The count is in the ready list, or a runner has it.
     pub is_scheduled: bool,
     has_timer: bool,
+    /// Why its own record cannot be read.
+    pub damage: Option<Error>,
+    /// [`Guard::losses`] when its counts were reserved.
+    losses: u64,
 }
 
 impl Count {
     pub fn new(key: Key, period: Period, state: CountState) -> Self {
-        let guarded = Mutex::new(Guarded { state, is_scheduled: false, has_timer: false });
+        let guarded = Mutex::new(Guarded {
+            state,
+            is_scheduled: false,
+            has_timer: false,
+            damage: None,
+            losses: 0,
+        });
         Self { key, period, has_warned: AtomicBool::new(false), guarded }
     }
 
@@ -61,7 +72,7 @@ impl Count {
 }
 
 pub(super) struct Scheduler {
-    pub store: Arc<dyn Store>,
+    pub guard: Guard,
     pub last_error: LastError,
     pub fork: ForkGuard,
     pools: PoolsHandle,
@@ -79,14 +90,25 @@ struct Work {
 }
 
 impl Scheduler {
-    pub fn new(store: Arc<dyn Store>) -> Result<Arc<Self>> {
+    pub fn new(guard: Guard) -> Result<Arc<Self>> {
         let (fork, pools) = (ForkGuard::new()?, PoolsHandle::new()?);
         let (last_error, work) = Default::default();
-        Ok(Arc::new(Self { store, last_error, fork, pools, work }))
+        Ok(Arc::new(Self { guard, last_error, fork, pools, work }))
     }
 
     pub fn backlog(&self) -> usize {
         lock(&self.work).ready.len()
+    }
+
+    /// Like [`Count::lock`], without the spare counts that a failover has made unsafe.
+    #[inline]
+    pub fn lock_current<'a>(&self, count: &'a Count) -> MutexGuard<'a, Guarded> {
+        let mut guarded = count.lock();
+        let losses = self.guard.losses();
+        if mem::replace(&mut guarded.losses, losses) != losses {
+            guarded.state.forget_reserved();
+        }
+        guarded
     }
 
     /// Changes a count, then starts the write, timer and wake-ups that the change calls for.
@@ -95,8 +117,8 @@ impl Scheduler {
         count: &Arc<Count>,
         change: impl FnOnce(&mut CountState) -> T,
     ) -> T {
-        let mut guarded = count.lock();
-        let Guarded { state, is_scheduled, has_timer } = &mut *guarded;
+        let mut guarded = self.lock_current(count);
+        let Guarded { state, is_scheduled, has_timer, .. } = &mut *guarded;
         let result = change(state);
         let needs_runner = state.has_work() && !mem::replace(is_scheduled, true);
         let mut timer = None;
@@ -158,16 +180,22 @@ impl Scheduler {
 
     fn write_once(self: &Arc<Self>, count: &Arc<Count>) {
         if let Some(write) = self.update(count, CountState::next_write) {
-            let result = catch_store_panic(|| write.send(&*self.store, &count.key));
+            let send = || write.send(&*self.guard.namespace.store, &count.key);
+            let result = catch_store_panic(|| self.guard.confirm(send));
             self.note_failure(count, &result);
             self.update(count, |state| state.finish(write, result));
         }
     }
 
-    /// A lost race is no failure.
+    /// A lost race is no failure, and one damaged record is no failure of the store.
     fn note_failure(self: &Arc<Self>, count: &Arc<Count>, result: &Result<Outcome>) {
         let failure = result.as_ref().err().filter(|error| error.kind() != ErrorKind::Busy);
-        self.last_error.record(failure);
+        // A guard that has not passed has met damage in a record that every count needs.
+        let is_confined = failure.is_some_and(|error| error.kind() == ErrorKind::StoreDamaged)
+            && !self.guard.is_due()
+            && catch_store_panic(|| Ok(self.guard.namespace.is_readable())).unwrap_or(false);
+        count.lock().damage = failure.filter(|_| is_confined).cloned();
+        self.last_error.record(failure.filter(|_| !is_confined));
         if failure.is_some() {
             self.probe_later(count);
         }
@@ -194,7 +222,9 @@ impl Scheduler {
         }
         self.after(PROBE_INTERVAL, |scheduler| {
             let count = lock(&scheduler.work).to_probe.take();
-            let Some(count) = count.filter(|_| scheduler.last_error.is_set()) else { return };
+            let has_failed =
+                |count: &Arc<Count>| scheduler.last_error.is_set() || count.lock().damage.is_some();
+            let Some(count) = count.filter(has_failed) else { return };
             if count.lock().is_scheduled {
                 return scheduler.probe_later(&count);
             }

@@ -16,7 +16,7 @@ pub(crate) struct CountState {
     block: u64,
     /// Reserved, and not yet drawn.
     spare: Ranges,
-    /// No lower count may be issued, because of a raise.
+    /// No lower count may be issued, because of a raise or a failover.
     minimum: u64,
     /// The last count that this process reserved. If the store loses writes, it resumes from here.
     floor: u64,
@@ -56,6 +56,13 @@ impl CountState {
         self.spare.append(counts);
         self.spare.remove_below(self.minimum);
         self.serve();
+    }
+
+    /// Gives up every count that has been reserved, since others may now be given the same.
+    pub fn forget_reserved(&mut self) {
+        self.minimum = self.minimum.max(self.floor + 1);
+        self.spare.remove_below(self.minimum);
+        self.last_write = None;
     }
 
     /// Answers a caller whose time is up.

@@ -1,5 +1,6 @@
 //! Whether two templates can print one text, and if so, whether it means the same id in both.
 
+use super::typed::Separators;
 use super::{Kind, Outline};
 use crate::catalog::valid_in_all;
 use crate::format::Format;
@@ -20,7 +21,7 @@ pub(in crate::namespace) enum Relation {
 }
 
 impl Outline {
-    pub(in crate::namespace) fn relation(&self, other: &Self) -> Relation {
+    pub(in crate::namespace) fn relation_as_printed(&self, other: &Self) -> Relation {
         if self.starts_differently(other) || self.common_texts(other)().is_none() {
             Relation::Disjoint
         } else if self.conflicting_texts(other)().is_none() {
@@ -30,10 +31,10 @@ impl Outline {
         }
     }
 
-    /// Whether some number of each could be the same but for the count's width, check and mask.
+    /// Whether some number of each could be typed alike but for the count's width and the check.
     pub(in crate::namespace) fn may_share_a_frame(&self, other: &Self) -> bool {
         let frames = |outline: &Self| {
-            let mut stencil = outline.stencil();
+            let mut stencil = outline.as_typed(Separators::None).stencil();
             stencil.pieces.retain(|piece| piece.role != Role::Check);
             for piece in stencil.pieces.iter_mut().filter(|piece| piece.role == Role::Id) {
                 let any = |width| Values::any(Chars::ALPHANUMERIC, width);
@@ -44,8 +45,13 @@ impl Outline {
         Search::new([&frames(self), &frames(other)], |_, _| true).common_text().is_some()
     }
 
-    /// A text that both could print, for a message. They must not be disjoint.
+    /// Quotes a number that both could print, for a message. They must not be disjoint as typed.
     pub(in crate::namespace) fn shared_text(&self, other: &Self, format: &Format) -> String {
+        if self.relation_as_printed(other) == Relation::Disjoint {
+            let [ours, theirs] = [self, other].map(|outline| outline.as_typed(Separators::None));
+            let text = ours.common_texts(&theirs)().unwrap_or_default();
+            return format!("`{text}`, apart from case and separators");
+        }
         let mut texts = self.conflicting_texts(other);
         let first = texts().unwrap_or_else(|| {
             texts = self.common_texts(other);
@@ -56,7 +62,7 @@ impl Outline {
             other.mask.iter().fold(builder, |builder, mask| builder.mask(mask)).build().ok();
         let mut texts = std::iter::from_fn(texts).take(MAX_TRIES);
         let formats = Vec::from_iter([format].into_iter().chain(&theirs));
-        valid_in_all(&formats, || texts.next()).unwrap_or(first)
+        format!("`{}`", valid_in_all(&formats, || texts.next()).unwrap_or(first))
     }
 
     /// A shortcut for the many templates that differ in their first literals.
@@ -78,7 +84,9 @@ impl Outline {
     fn conflicting_texts(&self, other: &Self) -> Texts {
         let writes_ids_alike = (&self.id, &self.key, &self.offset, &self.mask)
             == (&other.id, &other.key, &other.offset, &other.mask)
-            && self.alphabet.characters() == other.alphabet.characters();
+            && self.alphabet.characters() == other.alphabet.characters()
+            && self.scrambles_each == other.scrambles_each
+            && (!self.scrambles_each || self.shares_counts_with(other));
         if !writes_ids_alike {
             return self.common_texts(other);
         }

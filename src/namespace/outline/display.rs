@@ -47,6 +47,7 @@ impl fmt::Display for Outline {
 impl Outline {
     fn id_options(&self, widths: &RangeInclusive<usize>, per: &[String]) -> Vec<String> {
         let grows = if widths.start() < widths.end() { "+" } else { "" };
+        let each = if self.scrambles_each { "=each" } else { "" };
         let alphabet = match self.alphabet {
             Alphabet::DECIMAL => None,
             Alphabet::BASE29 | Alphabet::BASE32 => Some(format!("base{}", self.alphabet.radix())),
@@ -61,7 +62,7 @@ impl Outline {
         let options = [
             Some(format!("{}{grows}", widths.start())),
             alphabet,
-            self.key.as_ref().map(|_| "scrambled".into()),
+            self.key.as_ref().map(|_| format!("scrambled{each}")),
             (!per.is_empty()).then(|| format!("per={}", per.join("+"))),
             (!is_usual_reset).then(|| format!("reset={}", self.reset)),
         ];

@@ -1,13 +1,19 @@
 //! A counter's number without its count and check, and which count a template keeps for it.
 
-use super::{Kind, Outline, date_width};
+use super::typed::{SEPARATOR, Separators};
+use super::{Kind, Outline, Segment, date_width};
 use crate::format::Format;
 use crate::text::{FILLER, Place, Text};
 use crate::time::{Period, Zone};
-use crate::token::{Dates, Directives, Role};
+use crate::token::{Dates, Directives};
 
+/// Its literals are as parsing sees them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(in crate::namespace) struct Frame(Vec<Byte>);
+pub(in crate::namespace) struct Frame {
+    bytes: Vec<Byte>,
+    /// Separators are matched only if a field varies in length, here or in the reader.
+    has_varying_field: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Byte {
@@ -17,31 +23,18 @@ enum Byte {
     Count,
 }
 
-impl Frame {
-    /// `slots` has its fields and dates printed.
-    pub fn of(format: &Format, slots: &Text) -> Self {
-        let per = format.plan().id.counter().map_or(&[][..], |counter| &counter.per);
-        let mut bytes = Vec::new();
-        for piece in &format.plan().slots.pieces {
-            let printed =
-                slots.as_bytes()[piece.place.range()].iter().copied().filter(|&b| b != FILLER);
-            match (piece.role, piece.literal()) {
-                (Role::Id, _) => bytes.push(Byte::Count),
-                (Role::Check, _) => {}
-                (Role::Field(index), None) if !per.contains(&index) => {
-                    bytes.extend(printed.map(Byte::Free))
-                }
-                _ => bytes.extend(printed.map(Byte::Fixed)),
-            }
-        }
-        Self(bytes)
-    }
+#[derive(Clone, Copy)]
+struct Fit {
+    change_free: bool,
+    matches_separators: bool,
 }
 
 /// Reads frames as one template would have printed them.
 #[derive(Debug)]
 pub(in crate::namespace) struct FrameReader {
+    /// As typed, with all its separators.
     outline: Outline,
+    as_printed: Vec<Segment>,
     prefix: String,
     /// For the directives' digits, one after another.
     dates: Dates,
@@ -59,21 +52,47 @@ impl FrameReader {
             }
         }
         let dates = Dates::new(Directives::new(directives).ok()?, places, Zone::parse("UTC").ok()?);
-        Some(Self { prefix: outline.count_prefix(), outline, dates })
+        let (prefix, typed) = (outline.count_prefix(), outline.as_typed(Separators::All));
+        Some(Self { outline: typed, as_printed: outline.segments, prefix, dates })
+    }
+
+    /// The frame of a number of this template. `slots` has its fields and dates printed.
+    pub fn frame_of(&self, format: &Format, slots: &Text) -> Frame {
+        let printed = format.plan().slots.pieces.iter().map(|piece| {
+            slots.as_bytes()[piece.place.range()].iter().copied().filter(|&b| b != FILLER).collect()
+        });
+        self.frame(&printed.collect::<Vec<_>>())
+    }
+
+    /// `printed` has the bytes of each token's segment.
+    fn frame(&self, printed: &[Vec<u8>]) -> Frame {
+        let mut bytes = Vec::new();
+        for (segment, printed) in self.outline.segments.iter().zip(printed) {
+            match (&segment.kind, segment.per) {
+                (Kind::Id(_), _) => bytes.push(Byte::Count),
+                (Kind::Check(..), _) => {}
+                (Kind::Literal(_), _) => bytes.extend(segment.kind.mark().bytes().map(Byte::Fixed)),
+                (Kind::Field(..), None) => bytes.extend(printed.iter().copied().map(Byte::Free)),
+                _ => bytes.extend(printed.iter().copied().map(Byte::Fixed)),
+            }
+        }
+        Frame { bytes, has_varying_field: self.outline.has_varying_field() }
     }
 
     /// If the template prints this frame: the frame as it sees it, and the name of its own record
     /// for it. With `change_free`, free bytes are replaced by the template's literals.
     pub fn read(&self, frame: &Frame, change_free: bool) -> Option<(Frame, String)> {
+        let matches_separators = frame.has_varying_field || self.outline.has_varying_field();
+        let mut bytes = frame.bytes.clone();
+        bytes.retain(|&byte| matches_separators || byte != Byte::Fixed(SEPARATOR as u8));
         let mut printed = Vec::new();
-        self.fit(0, &frame.0, change_free, &mut printed).then_some(())?;
+        self.fit(0, &bytes, Fit { change_free, matches_separators }, &mut printed).then_some(())?;
 
-        let (mut own, mut digits, mut per) = (Vec::new(), Vec::new(), Vec::<Vec<u8>>::new());
-        for (segment, bytes) in self.outline.segments.iter().zip(printed) {
-            match (&segment.kind, segment.per) {
-                (Kind::Id(_), _) => own.push(Byte::Count),
-                (Kind::Field(..), None) => own.extend(bytes.iter().copied().map(Byte::Free)),
-                _ => own.extend(bytes.iter().copied().map(Byte::Fixed)),
+        let own = self.frame(&printed);
+        let (mut digits, mut per) = (Vec::new(), Vec::<Vec<u8>>::new());
+        for (segment, mut bytes) in self.as_printed.iter().zip(printed) {
+            if let Kind::Literal(literal) = segment.kind {
+                bytes = literal.to_string().into();
             }
             if let Kind::Date(_) = segment.kind {
                 digits.extend(&bytes);
@@ -87,24 +106,18 @@ impl FrameReader {
         let day = self.dates.printed(&digits).ok()?.days().map(|days| *days.start());
         let period = Period::containing(self.outline.reset, day.unwrap_or_default());
         let per = String::from_utf8(per.join(&b'+')).ok()?;
-        Some((Frame(own), format!("{}/{period}/{per}", self.prefix)))
+        Some((own, format!("{}/{period}/{per}", self.prefix)))
     }
 
     /// Fills `printed` with each segment's bytes, from the segment at `index` on.
-    fn fit(
-        &self,
-        index: usize,
-        mut rest: &[Byte],
-        change_free: bool,
-        printed: &mut Vec<Vec<u8>>,
-    ) -> bool {
+    fn fit(&self, index: usize, mut rest: &[Byte], how: Fit, printed: &mut Vec<Vec<u8>>) -> bool {
         let Some(segment) = self.outline.segments.get(index) else { return rest.is_empty() };
         // Padding before a count may belong to the count in one template and not in the other.
         let padding = (!self.outline.has_varying_field()).then(|| self.outline.alphabet.padding());
-        let literal = if let Kind::Literal(literal) = segment.kind {
-            literal.to_string()
-        } else {
-            String::new()
+        let literal = match segment.kind {
+            Kind::Literal(SEPARATOR) if !how.matches_separators => String::new(),
+            Kind::Literal(literal) => literal.to_string(),
+            _ => String::new(),
         };
         let widths = match &segment.kind {
             Kind::Literal(_) => literal.len()..=literal.len(),
@@ -127,7 +140,7 @@ impl FrameReader {
         loop {
             if widths.contains(&bytes.len()) {
                 printed.push(bytes.clone());
-                if self.fit(index + 1, rest, change_free, printed) {
+                if self.fit(index + 1, rest, how, printed) {
                     return true;
                 }
                 printed.pop();
@@ -135,7 +148,9 @@ impl FrameReader {
             let wanted = literal.as_bytes().get(bytes.len()).copied();
             let (byte, after) = match rest {
                 _ if bytes.len() == *widths.end() => return false,
-                [Byte::Free(byte), after @ ..] if change_free => (wanted.or(Some(*byte)), after),
+                [Byte::Free(byte), after @ ..] if how.change_free => {
+                    (wanted.or(Some(*byte)), after)
+                }
                 [Byte::Fixed(byte) | Byte::Free(byte), after @ ..] => (Some(*byte), after),
                 [Byte::Count, ..] => (padding, rest),
                 [] => return false,

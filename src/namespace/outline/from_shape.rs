@@ -1,4 +1,4 @@
-//! Outlines of the templates that the first release recorded, from their shape and meaning.
+//! Outlines of the templates that version 0.1 recorded, from their shape and meaning.
 //!
 //! A shape does not escape its literals, so a `#` may be the id or may be printed as it is. The
 //! names of the count records settle that. Other marks are taken to be either.
@@ -128,6 +128,7 @@ fn build(marks: &[Kind], meaning: &str, id: Range<usize>, check: Range<usize>) -
         id: get("id")?.into(),
         alphabet: named_alphabet(get("radix")?)?,
         key: get("key").filter(|&key| key != "none").map(String::from),
+        scrambles_each: false,
         offset: get("offset").filter(|_| get("id") == Some("serial")).map(String::from),
         reset,
         mask: None,

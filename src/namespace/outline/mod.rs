@@ -6,6 +6,7 @@ mod display;
 mod encoding;
 mod frame;
 mod from_shape;
+mod typed;
 
 use std::ops::RangeInclusive;
 
@@ -24,11 +25,13 @@ pub(crate) struct Outline {
     alphabet: Alphabet,
     /// The fingerprint of the scrambling key.
     key: Option<String>,
+    /// Whether each `per=` value has a permutation of its own.
+    scrambles_each: bool,
     /// The reference offset, which only a serial depends on.
     offset: Option<String>,
     reset: Unit,
     mask: Option<String>,
-    /// Whether it was worked out from a shape alone, as the first release recorded templates.
+    /// Whether it was worked out from a shape alone, as version 0.1 recorded templates.
     pub is_inferred: bool,
 }
 
@@ -79,6 +82,7 @@ impl Outline {
             id: id.into(),
             alphabet: plan.id.slot.alphabet,
             key: plan.id.key_fingerprint(),
+            scrambles_each: plan.id.scrambles_each,
             offset: (id == "serial").then(|| format.reference_offset().to_string()),
             reset: plan.id.counter().map(|counter| counter.reset).unwrap_or_default(),
             mask: format.mask().map(String::from),
@@ -115,10 +119,30 @@ impl Outline {
         self.is_counter().then_some(largest as u64)
     }
 
-    /// Whether the first release, which knew only the shape, could have printed all its texts.
-    pub fn is_within(&self, inferred: &Self) -> bool {
-        let grows = self.kinds().any(|kind| matches!(kind, Kind::Id(w) if w.start() < w.end()));
-        !(grows || self.has_varying_field() || self.mask.is_some())
+    /// Whether it is scrambled, and all its `per=` values print their counts alike.
+    pub fn shares_one_permutation(&self) -> bool {
+        self.key.is_some() && !self.scrambles_each && self.segments.iter().any(|s| s.per.is_some())
+    }
+
+    /// Whether both print dates, but not the same ones.
+    pub fn has_other_dates_than(&self, other: &Self) -> bool {
+        let [ours, theirs]: [Vec<_>; 2] = [self, other]
+            .map(|outline| outline.kinds().filter(|kind| matches!(kind, Kind::Date(_))).collect());
+        !ours.is_empty() && !theirs.is_empty() && ours != theirs
+    }
+
+    /// An inferred outline says less about a template than its exact one.
+    pub fn is_same_template(&self, other: &Self) -> bool {
+        match (self.is_inferred, other.is_inferred) {
+            (false, true) => self.is_within(other),
+            (true, false) => other.is_within(self),
+            _ => self == other,
+        }
+    }
+
+    /// Whether version 0.1, which knew only the shape, could have printed all its texts.
+    fn is_within(&self, inferred: &Self) -> bool {
+        !(self.grows() || self.has_varying_field() || self.mask.is_some())
             && self.shape() == inferred.shape()
             && (!self.is_counter() || self.count_prefix() == inferred.count_prefix())
     }
@@ -164,6 +188,10 @@ impl Outline {
 
     fn kinds(&self) -> impl Iterator<Item = &Kind> {
         self.segments.iter().map(|segment| &segment.kind)
+    }
+
+    fn grows(&self) -> bool {
+        self.kinds().any(|kind| matches!(kind, Kind::Id(w) if w.start() < w.end()))
     }
 
     fn has_varying_field(&self) -> bool {

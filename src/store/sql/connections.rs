@@ -27,7 +27,7 @@ pub(super) struct Connections<DB: SqlDatabase> {
     pool: Pool<DB>,
     /// The application's pool, whose credentials may be rotated.
     original: Option<Pool<DB>>,
-    runtime: Handle,
+    pub runtime: Handle,
     pid: u32,
 }
 
@@ -66,6 +66,14 @@ impl<DB: SqlDatabase> Connections<DB> {
         &self,
         work: impl AsyncFnOnce(&mut DB::Connection) -> Result<T> + Send,
     ) -> Result<T> {
+        self.call(async |connection| committed::<DB, T>(connection, work).await)
+    }
+
+    /// Runs `work` on a connection. If it fails, any transaction that it began is rolled back.
+    pub fn call<T: Send>(
+        &self,
+        work: impl AsyncFnOnce(&mut DB::Connection) -> Result<T> + Send,
+    ) -> Result<T> {
         if self.pid != process::id() {
             return Err(ErrorKind::Forked
                 .error("the SQL store was made before this process forked; make it afterwards"));
@@ -83,26 +91,30 @@ impl<DB: SqlDatabase> Connections<DB> {
             cause => DB::error(cause),
         })?;
         let mut is_reusable = true;
-        let transaction = async {
-            let outcome = async {
-                DB::script(&mut connection, DB::BEGIN).await.map_err(DB::error)?;
-                let answer = work(&mut connection).await?;
-                DB::script(&mut connection, "COMMIT").await.map_err(DB::error)?;
-                Ok(answer)
-            }
-            .await;
+        let call = async {
+            let outcome = work(&mut connection).await;
             if outcome.is_err() {
-                is_reusable = DB::script(&mut connection, "ROLLBACK").await.is_ok();
+                is_reusable = DB::script(&mut connection, DB::ROLLBACK).await.is_ok();
             }
             outcome
         };
-        let outcome = timeout(TIMEOUT, transaction).await;
+        let outcome = timeout(TIMEOUT, call).await;
         if outcome.is_err() || !is_reusable {
             // Closing the connection ends its transaction, and frees its place in the pool.
             drop(connection.detach());
         }
         outcome.unwrap_or_else(|_| Err(no_answer::<DB>()))
     }
+}
+
+pub(super) async fn committed<DB: SqlDatabase, T>(
+    connection: &mut DB::Connection,
+    work: impl AsyncFnOnce(&mut DB::Connection) -> Result<T>,
+) -> Result<T> {
+    DB::script(connection, DB::BEGIN).await.map_err(DB::error)?;
+    let answer = work(connection).await?;
+    DB::script(connection, DB::COMMIT).await.map_err(DB::error)?;
+    Ok(answer)
 }
 
 fn no_answer<DB: SqlDatabase>() -> Error {

@@ -5,6 +5,8 @@ use sqlx::error::DatabaseError;
 use super::RETRY_AFTER;
 use super::table::Table;
 use crate::error::{Error, ErrorKind, Result};
+use crate::store::proof::{Ask, Setup};
+use crate::store::timeline::Timeline;
 
 /// A database that [`SqlStore`](super::SqlStore) supports: sqlx's `Postgres`, `MySql` or `Sqlite`,
 /// each with its feature. It cannot be implemented outside this crate.
@@ -14,6 +16,16 @@ pub trait Dialect: Driver {
     /// Starts a transaction of the store's own, in which a wait for a lock lasts 1 s at most.
     /// Where the server can, it ends the transaction if this process is paused in it for 5 s.
     const BEGIN: &str;
+
+    const COMMIT: &str = "COMMIT";
+
+    const ROLLBACK: &str = "ROLLBACK";
+
+    /// Whether it has a server, whose settings can change and which another can replace.
+    const HAS_SERVER: bool = true;
+
+    /// A query for a text that changes when the server restarts.
+    const RUN: &str;
 
     /// A query whose first row ends with a text that differs between databases, even copies.
     const IDENTITY: &str;
@@ -35,6 +47,24 @@ pub trait Dialect: Driver {
         connection: &mut Self::Connection,
         schema: Option<&str>,
     ) -> impl Future<Output = Result<Table<Self>>>;
+
+    fn examine(ask: &Ask<'_>) -> Result<Setup>;
+
+    /// As [`Store::timeline`](crate::Store::timeline). `query` is the table's own.
+    fn timeline(ask: &Ask<'_>, query: &str, earlier: Option<&str>) -> Result<Option<Timeline>>;
+
+    /// Follows the commit of a write, where the driver's success does not prove it durable.
+    fn confirm(
+        _connection: &mut Self::Connection,
+        _table: &Table<Self>,
+    ) -> impl Future<Output = Result<()>> {
+        async { Ok(()) }
+    }
+
+    /// Whether the error means that the server hides what was asked for.
+    fn is_denial(_error: &dyn DatabaseError) -> bool {
+        false
+    }
 
     /// Whether the error is a lock time-out, a deadlock or a serialization failure.
     fn is_conflict(error: &dyn DatabaseError) -> bool;
@@ -61,6 +91,13 @@ pub trait Driver: sqlx::Database {
         connection: &mut Self::Connection,
         sql: &str,
     ) -> impl Future<Output = sqlx::Result<()>> + Send;
+
+    /// The first row of a query that has no parameters. It is not prepared, and so takes one round
+    /// trip and needs no transaction behind a pooler.
+    fn first_row(
+        connection: &mut Self::Connection,
+        sql: &str,
+    ) -> impl Future<Output = sqlx::Result<Vec<String>>> + Send;
 
     /// Returns the number of rows written.
     fn execute(
@@ -94,11 +131,24 @@ macro_rules! impl_driver {
                 parameters.iter().fold(query, |query, &text| query.bind(text))
             }
 
+            // Unchecked, because MySQL's columns are binary. They must still be UTF-8.
+            fn columns(row: &<$database as Database>::Row) -> sqlx::Result<Vec<String>> {
+                (0..row.len()).map(|n| row.try_get_unchecked(n)).collect()
+            }
+
             impl SqlDatabase for $database {}
 
             impl Driver for $database {
                 async fn script(connection: &mut Self::Connection, sql: &str) -> sqlx::Result<()> {
                     connection.execute(AssertSqlSafe(sql)).await.map(drop)
+                }
+
+                async fn first_row(
+                    connection: &mut Self::Connection,
+                    sql: &str,
+                ) -> sqlx::Result<Vec<String>> {
+                    let rows = connection.fetch_all(AssertSqlSafe(sql)).await?;
+                    rows.first().map_or(Ok(Vec::new()), columns)
                 }
 
                 async fn execute(
@@ -115,10 +165,7 @@ macro_rules! impl_driver {
                     parameters: &[&str],
                 ) -> sqlx::Result<Vec<Vec<String>>> {
                     let rows = connection.fetch_all(query(sql, parameters)).await?;
-                    // Unchecked, because MySQL's columns are binary. They must still be UTF-8.
-                    (rows.iter())
-                        .map(|row| (0..row.len()).map(|n| row.try_get_unchecked(n)).collect())
-                        .collect()
+                    rows.iter().map(columns).collect()
                 }
             }
         };

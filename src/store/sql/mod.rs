@@ -17,12 +17,14 @@ use std::time::{Duration, Instant};
 use chrono::{DateTime, Utc};
 use sqlx::Pool;
 
-use self::connections::{Connections, TIMEOUT};
+use self::connections::{Connections, TIMEOUT, committed};
 pub use self::dialect::SqlDatabase;
 pub(crate) use self::dialect::identity;
 use self::table::Table;
 use super::contract::{Key, Record, Store, Version};
 use super::increment::Increment;
+use super::proof::Warnings;
+use super::timeline::Timeline;
 use crate::error::{ErrorKind, Result};
 
 const RETRY_AFTER: Duration = Duration::from_millis(5);
@@ -57,6 +59,8 @@ pub struct SqlStore<DB: SqlDatabase> {
     /// Once it has been found, a missing table is an error and is not created again.
     table: Arc<OnceLock<Table<DB>>>,
     schema: Option<String>,
+    warnings: Arc<Warnings>,
+    volatile_counts: bool,
 }
 
 impl<DB: SqlDatabase> SqlStore<DB> {
@@ -66,11 +70,26 @@ impl<DB: SqlDatabase> SqlStore<DB> {
     ///
     /// [`Store`](ErrorKind::Store) if its thread cannot be started.
     pub fn new(pool: &Pool<DB>) -> Result<Self> {
-        Connections::like(pool).map(Self::with)
+        Ok(Self::with(Connections::like(pool)?, false))
     }
 
-    fn with(connections: Connections<DB>) -> Self {
-        Self { connections: Arc::new(connections), table: Arc::default(), schema: None }
+    /// Allows `{counter}` on a database that does not show that it keeps each write, such as SQLite
+    /// in memory, and lets it carry on after any failover.
+    ///
+    /// If the database loses writes, **counts go back and numbers repeat**.
+    #[must_use]
+    pub fn allow_volatile_counts(self) -> Self {
+        Self { volatile_counts: true, ..self }
+    }
+
+    fn with(connections: Connections<DB>, volatile_counts: bool) -> Self {
+        Self {
+            connections: Arc::new(connections),
+            table: Arc::default(),
+            schema: None,
+            warnings: Arc::default(),
+            volatile_counts,
+        }
     }
 
     /// Finds or creates the table on the first call.
@@ -83,12 +102,39 @@ impl<DB: SqlDatabase> SqlStore<DB> {
             self.connections
                 .transaction(async |connection| DB::open_table(connection, schema).await)
         })?;
-        Ok(self.table.get_or_init(|| {
-            if let Some(warning) = &table.warning {
-                log::warn!("{warning}");
-            }
-            table
-        }))
+        Ok(self.table.get_or_init(|| table))
+    }
+
+    /// Lets a call that only looks avoid creating the table.
+    fn existing_table(&self) -> Result<Option<&Table<DB>>> {
+        if self.table.get().is_none() && self.fetch(DB::FIND, &[])?.is_empty() {
+            return Ok(None);
+        }
+        self.table().map(Some)
+    }
+
+    fn ask(&self, sql: &str) -> Result<Option<Vec<String>>> {
+        retry_while_busy(|| {
+            self.connections.call(async |connection| match DB::first_row(connection, sql).await {
+                Err(sqlx::Error::Database(cause)) if DB::is_denial(&*cause) => Ok(None),
+                row => row.map(Some).map_err(DB::error),
+            })
+        })
+    }
+
+    /// As [`Table::update`], in a transaction of its own. It returns once the write is durable.
+    fn update<T: Send>(
+        &self,
+        key: &Key,
+        change: impl Fn(Option<&Record>) -> Result<(T, Option<Record>)> + Send,
+    ) -> Result<T> {
+        let table = self.table()?;
+        self.connections.call(async move |connection| {
+            let update = async |connection: &mut _| table.update(connection, key, change).await;
+            let answer = committed::<DB, T>(connection, update).await?;
+            DB::confirm(connection, table).await?;
+            Ok(answer)
+        })
     }
 
     fn fetch(&self, sql: &str, parameters: &[&str]) -> Result<Vec<Vec<String>>> {
@@ -105,10 +151,8 @@ impl<DB: SqlDatabase> SqlStore<DB> {
         statement: fn(&Table<DB>) -> &str,
         parameters: &[&str],
     ) -> Result<Vec<Vec<String>>> {
-        if self.table.get().is_none() && self.fetch(DB::FIND, &[])?.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.fetch(statement(self.table()?), parameters)
+        let Some(table) = self.existing_table()? else { return Ok(Vec::new()) };
+        self.fetch(statement(table), parameters)
     }
 
     /// The [`identity`] of the database that the store connects to now.
@@ -126,22 +170,16 @@ impl<DB: SqlDatabase> Store for SqlStore<DB> {
     }
 
     fn swap(&self, key: &Key, expected: Option<Version>, new: &Record) -> Result<bool> {
-        let table = self.table()?;
         let swap = |current: Option<&Record>| {
             let is_expected = current.map(Record::version) == expected;
             Ok((is_expected, is_expected.then(|| new.clone())))
         };
-        retry_while_busy(|| {
-            self.connections
-                .transaction(async |connection| table.update(connection, key, swap).await)
-        })
+        retry_while_busy(|| self.update(key, swap))
     }
 
     /// A locked row is not retried here, so that the calling thread can serve other counts.
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
-        let table = self.table()?;
-        let add = |current: Option<&Record>| increment.apply(key, current);
-        self.connections.transaction(async |connection| table.update(connection, key, add).await)
+        self.update(key, |current| increment.apply(key, current))
     }
 
     fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {
@@ -162,8 +200,31 @@ impl<DB: SqlDatabase> Store for SqlStore<DB> {
         Ok(time.and_then(|ms| DateTime::from_timestamp_millis(ms.parse().ok()?)))
     }
 
+    fn incarnation(&self) -> Result<Option<String>> {
+        if DB::examine(&|sql| self.ask(sql))?.proof.is_ok() {
+            return Ok(None);
+        }
+        Ok(Some(self.ask(DB::RUN)?.unwrap_or_default().concat()))
+    }
+
+    fn check_keeps_counts(&self) -> Result<()> {
+        if self.volatile_counts {
+            return Ok(());
+        }
+        DB::examine(&|sql| self.ask(sql))?.check_keeps_counts(DB::NAME, &self.warnings)
+    }
+
+    fn timeline(&self, _namespace: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
+        let Some(table) = self.existing_table()? else { return Ok(None) };
+        DB::timeline(&|sql| self.ask(sql), &table.timeline, earlier)
+    }
+
+    fn allows_volatile_counts(&self) -> bool {
+        self.volatile_counts
+    }
+
     fn warning(&self) -> Option<String> {
-        self.table.get()?.warning.clone()
+        self.warnings.joined()
     }
 }
 
@@ -186,6 +247,8 @@ impl<DB: SqlDatabase> Clone for SqlStore<DB> {
             connections: self.connections.clone(),
             table: self.table.clone(),
             schema: self.schema.clone(),
+            warnings: self.warnings.clone(),
+            volatile_counts: self.volatile_counts,
         }
     }
 }

@@ -6,15 +6,30 @@ use std::sync::Arc;
 use sqlx::error::DatabaseError;
 use sqlx::{PgConnection, Postgres};
 
-use super::SqlStore;
+use super::connections::committed;
 use super::dialect::{Dialect, Driver, cannot_create, impl_driver};
 use super::table::Table;
+use super::{RETRY_AFTER, SqlStore};
 use crate::error::{ErrorKind, Result};
-use crate::store::postgres_sql::{self, Found};
+use crate::store::Version;
+use crate::store::postgres_sql::{self, Found, evidence};
+use crate::store::proof::{Ask, Setup};
+use crate::store::timeline::Timeline;
 
 const SERIALIZATION_FAILURE: &str = "40001";
 const DEADLOCK_DETECTED: &str = "40P01";
 const LOCK_NOT_AVAILABLE: &str = "55P03";
+
+/// With synchronous replication: a position past our commit, and whether the role can see how far
+/// the standbys have got. Otherwise no row.
+const COMMIT_POSITION: &str = "
+    SELECT pg_current_wal_flush_lsn()::text, pg_has_role('pg_read_all_stats', 'USAGE')::text
+    WHERE current_setting('synchronous_standby_names') <> ''";
+
+/// The number in `FIRST 2 (a, b, c)` and its like.
+const STANDBYS_NEEDED: &str = "
+    coalesce(substring(current_setting('synchronous_standby_names')
+        FROM '(?i)^[[:space:]]*(?:first|any)?[[:space:]]*([0-9]+)[[:space:]]*[(]')::int, 1)";
 
 // A pooler may send each transaction to another backend, which would lack a kept statement.
 impl_driver!(Postgres, persistent: false);
@@ -32,6 +47,8 @@ impl Dialect for Postgres {
     const IDENTITY: &str =
         "SELECT concat(extract(epoch FROM pg_postmaster_start_time()), ' ', current_database())";
 
+    const RUN: &str = evidence::RUN;
+
     const FIND: &str = postgres_sql::FIND;
 
     const TIME: Option<&str> = Some(postgres_sql::TIME);
@@ -46,13 +63,55 @@ impl Dialect for Postgres {
             Self::script(connection, &create).await.map_err(cannot_create::<Self>)?;
             table = find_table(connection, schema).await?;
         }
-        let postgres_sql::Table { read, insert, update, list, namespaces, warning, .. } = table
+        let postgres_sql::Table { read, insert, update, list, namespaces, timeline, .. } = table
             .ok_or_else(|| {
                 ErrorKind::Store
                     .error("`orderflake_records` was dropped as it was created; try again")
             })?;
         let lock = format!("{read} FOR UPDATE");
-        Ok(Table { read, lock, insert, update, list, namespaces, warning, database: PhantomData })
+        Ok(Table { read, lock, insert, update, list, namespaces, timeline, database: PhantomData })
+    }
+
+    fn examine(ask: &Ask<'_>) -> Result<Setup> {
+        evidence::examine(ask)
+    }
+
+    fn timeline(ask: &Ask<'_>, query: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
+        evidence::timeline(ask, query, earlier)
+    }
+
+    /// A commit whose wait for a standby is cancelled succeeds, with a warning that sqlx only logs.
+    /// So this waits until the standbys are seen to have it, within the call's time limit.
+    async fn confirm(connection: &mut PgConnection, table: &Table<Self>) -> Result<()> {
+        // Never `Busy`, which would say that nothing was written.
+        let failed = |error: crate::Error| {
+            ErrorKind::Store.error(format!("no synchronous standby confirmed the write: {error}"))
+        };
+        let row = Self::first_row(connection, COMMIT_POSITION).await.map_err(Self::error);
+        let row = row.map_err(failed)?;
+        let [position, sees_standbys] = &row[..] else { return Ok(()) };
+        let condition = if sees_standbys == "true" {
+            let position = postgres_sql::literal(position);
+            format!("sync_state IN ('sync', 'quorum') AND flush_lsn >= {position}")
+        } else {
+            // The role sees only that standbys are connected, so it waits for them once more.
+            commit_nothing(connection, table).await.map_err(failed)?;
+            "true".into()
+        };
+        let are_enough = format!(
+            "SELECT (count(*) >= {STANDBYS_NEEDED})::text FROM pg_stat_replication WHERE {condition}"
+        );
+        loop {
+            let row = Self::first_row(connection, &are_enough).await.map_err(Self::error);
+            if row.map_err(failed)? == ["true"] {
+                return Ok(());
+            }
+            tokio::time::sleep(RETRY_AFTER).await;
+        }
+    }
+
+    fn is_denial(error: &dyn DatabaseError) -> bool {
+        error.code().is_some_and(|code| evidence::is_denial(&code))
     }
 
     fn is_conflict(error: &dyn DatabaseError) -> bool {
@@ -64,16 +123,25 @@ impl Dialect for Postgres {
     }
 }
 
+/// A commit waits for the standbys only if its transaction has written, even if that was undone.
+async fn commit_nothing(connection: &mut PgConnection, table: &Table<Postgres>) -> Result<()> {
+    let unique = Version::random()?.to_string();
+    committed::<Postgres, ()>(connection, async |connection| {
+        Postgres::script(connection, "SAVEPOINT nothing").await.map_err(Postgres::error)?;
+        let row = ["", &unique, &unique, ""];
+        Postgres::execute(connection, &table.insert, &row).await.map_err(Postgres::error)?;
+        Postgres::script(connection, "ROLLBACK TO nothing").await.map_err(Postgres::error)
+    })
+    .await
+}
+
 async fn find_table(
     connection: &mut PgConnection,
     schema: Option<&str>,
 ) -> Result<Option<postgres_sql::Table>> {
     let rows = Postgres::fetch(connection, postgres_sql::FIND, &[]).await;
-    let found = |row: &Vec<String>| match &row[..] {
-        [schema, is_logged, is_exposed] => Ok(Found::new(schema, is_logged, is_exposed)),
-        _ => Err(ErrorKind::Store.error("PostgreSQL described the table in an unknown way")),
-    };
-    let found: Result<Vec<_>> = rows.map_err(Postgres::error)?.iter().map(found).collect();
+    let found: Result<Vec<_>> =
+        rows.map_err(Postgres::error)?.iter().map(|row| Found::new(row)).collect();
     postgres_sql::Table::choose(&found?, schema).map_err(|error| {
         // The shared message names the URL option of `PostgresStore`.
         error.kind().error(error.to_string().replace("`?schema=NAME`", "`SqlStore::schema`"))

@@ -9,10 +9,13 @@ use sqlx::{Sqlite, SqliteConnection};
 
 use super::SqlStore;
 use super::connections::Connections;
-use super::dialect::{Dialect, Driver, cannot_create, identity, impl_driver};
+use super::dialect::{Dialect, Driver, cannot_create, impl_driver};
 use super::table::Table;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::location::IfMissing;
+use crate::store::options::Options;
+use crate::store::proof::{Ask, Setup, require};
+use crate::store::timeline::Timeline;
 
 const CREATE: &str = "
     CREATE TABLE IF NOT EXISTS main.orderflake_records (
@@ -46,8 +49,9 @@ const LIST: &str = "
 
 const NAMESPACES: &str = "SELECT DISTINCT namespace COLLATE BINARY FROM main.orderflake_records";
 
-const IN_MEMORY: &str =
-    "the SQLite database is not a lasting file, so numbers repeat after a restart; name a file";
+const SETUP: &str = "
+    SELECT (SELECT file FROM pragma_database_list WHERE name = 'main'), journal_mode
+    FROM pragma_journal_mode WHERE schema = 'main'";
 
 const SQLITE_BUSY: u32 = 5;
 const SQLITE_LOCKED: u32 = 6;
@@ -63,6 +67,11 @@ impl Dialect for Sqlite {
 
     const FIND: &str = "SELECT name FROM main.sqlite_master WHERE name = 'orderflake_records'";
 
+    const HAS_SERVER: bool = false;
+
+    /// A database that has lost its writes has lost its `hold` record too.
+    const RUN: &str = "SELECT 'sqlite'";
+
     const TIME: Option<&str> = None;
 
     async fn open_table(connection: &mut SqliteConnection, _: Option<&str>) -> Result<Table<Self>> {
@@ -74,9 +83,26 @@ impl Dialect for Sqlite {
             update: UPDATE.into(),
             list: LIST.into(),
             namespaces: NAMESPACES.into(),
-            warning: identity::<Self>(connection).await?.is_empty().then(|| IN_MEMORY.into()),
+            timeline: String::new(),
             database: PhantomData,
         })
+    }
+
+    fn examine(ask: &Ask<'_>) -> Result<Setup> {
+        let row = ask(SETUP)?;
+        let (is_file, journal) = match row.as_deref() {
+            Some([file, journal]) => (!file.is_empty(), journal.as_str()),
+            _ => (false, ""),
+        };
+        let proof = require(is_file, "database is not a lasting file; name a file").and(require(
+            matches!(journal, "delete" | "truncate" | "persist" | "wal"),
+            "database keeps no journal on disk, so a crash can damage it; set `journal_mode = WAL`",
+        ));
+        Ok(Setup { proof, has_asynchronous_replica: false })
+    }
+
+    fn timeline(_: &Ask<'_>, _: &str, _: Option<&str>) -> Result<Option<Timeline>> {
+        Ok(None)
     }
 
     fn is_conflict(error: &dyn DatabaseError) -> bool {
@@ -88,6 +114,7 @@ impl Dialect for Sqlite {
 
 /// Opens the database at `sqlite:{rest}`.
 pub(in crate::store) fn open(rest: &str, if_missing: IfMissing) -> Result<SqlStore<Sqlite>> {
+    let (rest, own) = Options::take(rest, "SQLite", &["volatile_counts"])?;
     let options: SqliteConnectOptions = format!("sqlite:{rest}").parse().map_err(|_| {
         ErrorKind::Config
             .error("the SQLite location is malformed or has an unknown option; write sqlite:PATH")
@@ -106,5 +133,6 @@ pub(in crate::store) fn open(rest: &str, if_missing: IfMissing) -> Result<SqlSto
     let file = path::absolute(file).map_err(Error::store)?;
     if_missing.check(&file, file.exists())?;
     let options = options.filename(file).create_if_missing(true);
-    Connections::new(SqlitePoolOptions::new(), options).map(SqlStore::with)
+    let connections = Connections::new(SqlitePoolOptions::new(), options)?;
+    Ok(SqlStore::with(connections, own.allows_volatile_counts()?))
 }

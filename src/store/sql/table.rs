@@ -24,7 +24,8 @@ pub struct Table<DB> {
     pub(super) list: String,
     /// Returns each namespace.
     pub(super) namespaces: String,
-    pub(super) warning: Option<String>,
+    /// For [`Dialect::timeline`].
+    pub(super) timeline: String,
     pub(super) database: PhantomData<fn() -> DB>,
 }
 

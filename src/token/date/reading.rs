@@ -50,14 +50,21 @@ impl<'a> PrintedDate<'a> {
         let days =
             self.search(ControlFlow::Break).break_value().ok_or_else(|| self.impossible())?;
         let period = dates.is_complete.then(|| {
-            let ms = |&i: &usize| i64::from(self.values[i]) * dates.slots[i].0.unit().longest_ms();
-            let start = midnight(days.start) * 1000 + dates.clock.iter().map(ms).sum::<i64>();
+            let start = midnight(days.start) * 1000 + self.time_of_day_ms().unwrap_or(0);
             match dates.finest > Unit::Day {
                 true => start..start + dates.finest.longest_ms(),
                 false => start..midnight(days.end) * 1000,
             }
         });
         Ok(Shown { day: dates.tells_day.then_some(days.start), period })
+    }
+
+    /// Since midnight, with any unit that is not printed at zero. `None` if none is.
+    #[inline]
+    pub fn time_of_day_ms(&self) -> Option<i64> {
+        let Dates { clock, slots, .. } = self.dates;
+        let ms = |&i: &usize| i64::from(self.values[i]) * slots[i].0.unit().longest_ms();
+        (!clock.is_empty()).then(|| clock.iter().map(ms).sum())
     }
 
     /// The first and last day that print these values. `None` if they name no year.

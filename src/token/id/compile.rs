@@ -14,7 +14,7 @@ use crate::snowflake::Layout;
 use crate::text::Alphabet;
 use crate::time::Zone;
 use crate::token::scramble::SMALLEST_DOMAIN;
-use crate::token::{Directives, Role, Stencil};
+use crate::token::{Directives, Field, Role, Stencil};
 
 /// What an id needs to know of the rest of its template.
 pub(crate) struct IdContext<'a> {
@@ -72,6 +72,8 @@ impl IdToken {
                 slot,
                 snowflakes,
                 is_scrambled: false,
+                scrambles_each: false,
+                tweak_fields: Vec::new(),
                 scrambler: None,
                 last_tick: LastTick::new(),
             });
@@ -104,6 +106,8 @@ impl IdToken {
             slot,
             snowflakes,
             is_scrambled: spec.scrambled,
+            scrambles_each: spec.scrambles_each,
+            tweak_fields: Vec::new(),
             scrambler: None,
             last_tick: LastTick::new(),
         })
@@ -130,6 +134,12 @@ impl IdToken {
         };
         self.slot.place = stencil.push(Role::Id, self.slot.content(values))?;
         Ok(())
+    }
+
+    /// Called once every field has its place.
+    pub fn find_tweak_fields(&mut self, fields: &[Field]) {
+        let per = self.counter().filter(|_| self.scrambles_each).map(|counter| &counter.per);
+        self.tweak_fields = per.into_iter().flatten().map(|&index| fields[index].place).collect();
     }
 
     pub fn lay_out_coordinate(

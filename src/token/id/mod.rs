@@ -12,6 +12,7 @@ mod uuid;
 
 use std::num::NonZeroU64;
 
+use arrayvec::ArrayVec;
 use chrono::NaiveDate;
 use fastrand::Rng;
 
@@ -26,10 +27,10 @@ use self::snowflake::Snowflakes;
 pub(crate) use self::uuid::UuidBits;
 use super::date::Shown;
 use super::scramble::Scrambler;
-use super::{Dates, ReadError, Reason};
+use super::{Dates, MAX_FIELDS, ReadError, Reason};
 use crate::error::{ErrorKind, Result};
 use crate::snowflake::{Coordinates, Layout, Snowflake, Tick};
-use crate::text::{MAX_NUMBER_BYTES, Text};
+use crate::text::{FILLER, MAX_NUMBER_BYTES, Place, Text};
 use crate::time::{Unit, UnixMs};
 
 /// An id to print.
@@ -76,6 +77,10 @@ pub(crate) struct IdToken {
     pub slot: Slot,
     snowflakes: Snowflakes,
     pub is_scrambled: bool,
+    /// Whether each `per=` value has a permutation of its own.
+    pub scrambles_each: bool,
+    /// If so, the places of those fields.
+    tweak_fields: Vec<Place>,
     /// Present once a scrambled token has its key.
     scrambler: Option<Scrambler>,
     last_tick: LastTick,
@@ -227,9 +232,19 @@ impl IdToken {
     }
 
     fn scramble(&self, scrambler: &Scrambler, dates: &Dates, text: &mut Text) -> Result<()> {
-        let tweak = dates.tweak(text.as_bytes());
+        let tweak = self.tweak(dates, text.as_bytes());
         let refused = || ErrorKind::OutOfRange.error("FF1 refused the token; use another width");
         scrambler.scramble(&tweak, text.slot(self.slot.place)).ok_or_else(refused)
+    }
+
+    /// The date's digits; then, for `scrambled=each`, `/` and the `per=` fields joined by `+`.
+    fn tweak(&self, dates: &Dates, text: &[u8]) -> ArrayVec<u8, { MAX_NUMBER_BYTES + MAX_FIELDS }> {
+        let mut tweak: ArrayVec<_, _> = dates.tweak(text).into_iter().collect();
+        for (index, place) in self.tweak_fields.iter().enumerate() {
+            tweak.push(if index == 0 { b'/' } else { b'+' });
+            tweak.extend(text[place.range()].iter().copied().filter(|&byte| byte != FILLER));
+        }
+        tweak
     }
 
     /// Reads the id and the dates, and checks them against each other.
@@ -256,7 +271,9 @@ impl IdToken {
         let place = self.slot.place;
         let token = &mut [0; MAX_NUMBER_BYTES][..place.width()];
         token.copy_from_slice(&text[place.range()]);
-        scrambler.unscramble(&dates.tweak(text), token).ok_or(Reason::Unexpected.at(place))?;
+        scrambler
+            .unscramble(&self.tweak(dates, text), token)
+            .ok_or(Reason::Unexpected.at(place))?;
         // Reading the date again lets `read` keep its own in registers.
         self.read_token(token, (dates, &dates.read(text)?), text, reading)
     }

@@ -25,6 +25,7 @@ pub(crate) struct IdSpec<'a> {
     pub(super) grows: bool,
     pub(super) alphabet: Alphabet,
     pub(super) scrambled: bool,
+    pub(super) scrambles_each: bool,
     pub(super) per: Option<&'a str>,
     pub(super) reset: Option<Unit>,
 }
@@ -32,7 +33,16 @@ pub(crate) struct IdSpec<'a> {
 impl<'a> IdSpec<'a> {
     pub(super) fn bare(name: Name) -> Self {
         let (alphabet, grows, scrambled) = (Alphabet::DECIMAL, false, false);
-        Self { name, width: None, grows, alphabet, scrambled, per: None, reset: None }
+        Self {
+            name,
+            width: None,
+            grows,
+            alphabet,
+            scrambled,
+            scrambles_each: false,
+            per: None,
+            reset: None,
+        }
     }
 
     /// `None` if `name` is not that of an id.
@@ -59,6 +69,9 @@ impl<'a> IdSpec<'a> {
         if self.grows && self.scrambled {
             return Err("a scrambled token has one width; remove the `+` or `scrambled`".into());
         }
+        if self.scrambles_each && self.per.is_none() {
+            return Err("`scrambled=each` needs `per=`; add that, or write `scrambled`".into());
+        }
         if self.scrambled && !cfg!(feature = "scramble") {
             return Err(needs_feature("scrambled", "scramble"));
         }
@@ -74,6 +87,10 @@ impl<'a> IdSpec<'a> {
             ("base32", _) => alphabet(Alphabet::BASE32),
             _ if option.starts_with('[') => alphabet(Alphabet::parse(option)?),
             ("scrambled", _) => replace(&mut self.scrambled, true),
+            (_, Some(("scrambled", "each"))) => {
+                self.scrambles_each = true;
+                replace(&mut self.scrambled, true)
+            }
             (_, Some(("per", fields))) => self.per.replace(fields).is_some(),
             (_, Some(("reset", when))) => self.reset.replace(reset(when)?).is_some(),
             _ if self.per.is_some()
@@ -111,12 +128,12 @@ impl<'a> IdSpec<'a> {
 fn width(option: &str) -> Result<usize, String> {
     let digits = option.strip_suffix('+').unwrap_or(option);
     if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err(match closest(option, ["base32", "base29", "scrambled"]) {
+        return Err(match closest(option, ["base32", "base29", "scrambled", "scrambled=each"]) {
             Some(known) => format!("unknown option `{option}`; did you mean `{known}`?"),
             None => format!(
                 "unknown option `{option}`; the options are a width such as `4` or `4+`, `base32`, \
-                 `base29`, an alphabet such as `[A-Z]`, `scrambled` and, for a counter, `per=A+B` \
-                 and `reset=`"
+                 `base29`, an alphabet such as `[A-Z]`, `scrambled` and, for a counter, `per=A+B`, \
+                 `scrambled=each` and `reset=`"
             ),
         });
     }

@@ -33,7 +33,7 @@ impl Scrambler {
         self.replace(token, |scrambled| self.cipher.decrypt(tweak, scrambled).ok())
     }
 
-    /// Tells keys apart without revealing them. No number has this tweak, as theirs are digits.
+    /// Tells keys apart without revealing them. No number has this tweak, as theirs start with a digit or `/`.
     pub fn fingerprint(&self) -> Option<String> {
         let mut zeros = [self.alphabet.padding(); 24];
         self.scramble(b"orderflake key fingerprint", &mut zeros)?;

@@ -59,3 +59,21 @@ fn the_key_is_never_shown() {
     let shown = format!("{error:?} {key:?} {format:?} {:?}", format.parse("123456").unwrap());
     assert!(!shown.contains("c0ffee") && !shown.contains("192, 255, 238"), "{shown}");
 }
+
+/// The expected digits are from a separate implementation of FF1, with the tweak beside them.
+#[rstest]
+#[case::tweak_26_ab_07(7, "AB", "26AB-107049869")]
+#[case::tweak_26_c_08(8, "C", "26C-108928806")]
+fn each_tenant_has_a_permutation_of_its_own(
+    #[case] a: u8,
+    #[case] b: &str,
+    #[case] expected: &str,
+) {
+    let template = "{date:%y}{b:text1-3}-{x:1}{a:2}{counter:6,scrambled=each,per=a+b}";
+    let format = format(template).with_key(&key());
+    let fields = Fields::new().with("a", a).with("b", b).with("x", 1);
+    let number = format.render_count(42, at("2026-12-25T10:00:00Z"), &fields).unwrap();
+    assert_eq!(number, expected);
+    assert_eq!(format.parse(&number).unwrap().counter(), Some(42));
+    refused(Format::new("{a:1}{counter:6,scrambled=each}"), Template, "needs `per=`");
+}

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread;
 
-use orderflake::ErrorKind::{CounterFull, Expired, Store};
+use orderflake::ErrorKind::{CounterFull, Expired, Store, StoreDamaged};
 use orderflake::{Fields, Layout};
 use rstest::rstest;
 
@@ -113,4 +113,23 @@ fn closing_the_last_handle_releases_the_worker_or_says_why_not() {
     let ids = build().unwrap();
     connection.set_down(true);
     refused(ids.close(), Store, "could not release the worker");
+}
+
+#[rstest]
+#[case("{shop:1}{counter:1,per=shop}", "count/?#//7", true)]
+#[case("{shop:1}{counter:1}", "count/?#//", false)]
+fn a_damaged_count_makes_a_generator_unready_only_if_it_has_no_other(
+    #[case] template: &str,
+    #[case] record: &str,
+    #[case] is_ready: bool,
+) {
+    let fixture = Fixture::new();
+    let orders = fixture.orders(format(template)).build().unwrap();
+    fixture.overwrite(record, "v1 last=seven");
+    refused(orders.generate(&Fields::new().with("shop", 7)), StoreDamaged, "last=seven");
+    let health = orders.health();
+    assert_eq!((health.is_ready(), health.warning().is_some()), (is_ready, is_ready));
+
+    fixture.overwrite(record, "v1 last=1");
+    eventually(|| Some(orders.health()).filter(|h| h.is_ready() && h.warning().is_none()));
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread;
 
 use fastrand::Rng;
-use orderflake::ErrorKind::{CounterFull, NamespaceMismatch};
+use orderflake::ErrorKind::{CounterFull, NamespaceMismatch, Template};
 use orderflake::chrono::TimeDelta;
 use orderflake::store::Key;
 use orderflake::{Fields, Format, OrderGenerator, Result, Store};
@@ -71,6 +71,19 @@ fn after_120(template: &str, recorded: Recorded) -> (Fixture, Arc<dyn Store>, Or
 #[case("26-27/{counter:4}", "{fiscal:%y-%(y+1),from=04-01}/{counter:4+}", "26-27/0121")]
 #[case("{counter:4}/{date:%Y}", "{counter:1+,reset=never}/{date:%Y}", "121/2026")]
 #[case("{c:text4}-{counter:4,per=c}", "{c:text2-12}-{counter:4+,per=c}", "ACME-0121")]
+#[case("SO-{counter:5}", "SO{counter:5}", "SO00121")]
+#[case("SO-{counter:5}", "so-{counter:5}", "so-00121")]
+#[case("SO-{counter:5}", "SO/{counter:5}", "SO/00121")]
+#[case("SO{counter:5}", "#ＳＯ {counter:5}.", "#ＳＯ 00121.")]
+#[case("CO-{counter:5}", "СО-{counter:5}", "СО-00121")]
+#[case("#{counter:4}", "{counter:4+}", "0121")]
+#[case("SO-2026-{counter:4}", "so{date:%Y}/{counter:4+}", "so2026/0121")]
+#[case(
+    "{date}{shop:2}{counter:4,per=shop}",
+    "{date:%Y-%m-%d}-0-1-{counter:4}",
+    "2026-12-25-0-1-0121"
+)]
+#[case("{c:text4}-{counter:4,per=c}", "{c:text2-12}/{counter:4+,per=c}", "ACME/0121")]
 #[case("W{counter:4}{check:mod97}", "{channel:web=W}{counter:4}{check:mod97}", "W0121")]
 fn an_edit_that_keeps_the_series_carries_on(
     #[case] old: &str,
@@ -161,8 +174,10 @@ fn a_mask_cannot_recreate_another_templates_text() {
     let (fixture, ..) = after_120("SO-{counter:4}", Recorded::ByThisRelease);
     let masked =
         |mask| fixture.orders(Format::builder("SO{counter:4}").mask(mask).build().unwrap()).build();
-    refused(masked("##-####"), NamespaceMismatch, "could both print `SO-");
-    assert_eq!(next(&masked("##/####").unwrap()), "SO/0001");
+    assert_eq!(next(&masked("##-####").unwrap()), "SO-0121");
+    assert_eq!(next(&masked("##/####").unwrap()), "SO/0122");
+    next(&fixture.orders(format("SO+{counter:4}")).build().unwrap());
+    refused(masked("##+####"), NamespaceMismatch, "could both print `SO+");
 }
 
 #[test]
@@ -176,17 +191,130 @@ fn snowflake_templates_may_overlap_where_the_text_holds_the_same_id() {
     refused(start("20{date:%y%m%d}{serial}{shop:2}"), NamespaceMismatch, "could both print");
 }
 
-#[test]
-fn templates_that_the_first_release_recorded_keep_starting_with_their_own_counts() {
+#[rstest]
+#[case::as_printed("SO-2026-####", "SO-2026-#//", "SO-2026-{counter:4}")]
+#[case::as_typed("SO2026####", "SO2026#//", "SO2026{counter:4}")]
+fn an_overlapping_pair_on_record_needs_allow_overlap_and_keeps_its_counts(
+    #[case] shape: &str,
+    #[case] count: &str,
+    #[case] template: &str,
+) {
     let fixture = Fixture::new();
-    for (shape, count) in [("SO-2026-####", "SO-2026-#//"), ("SO-%Y-####", "SO-%Y-#/2026/")] {
+    for (shape, count, last) in [(shape, count, 12), ("SO-%Y-####", "SO-%Y-#/2026/", 10)] {
         fixture.overwrite(&format!("template/{shape}"), "v1 id=counter per=none radix=10 key=none");
-        fixture.overwrite(&format!("count/{count}"), &format!("v1 last={}", shape.len()));
+        fixture.overwrite(&format!("count/{count}"), &format!("v1 last={last}"));
     }
-    let start = |template| fixture.orders(format(template)).build();
-    assert_eq!(next(&start("SO-2026-{counter:4}").unwrap()), "SO-2026-0013");
-    assert_eq!(next(&start("SO-{date:%Y}-{counter:4}").unwrap()), "SO-2026-0011");
-    refused(start("SO-20{date:%y}-{counter:4}"), NamespaceMismatch, "could both print");
+    let [first, second] = [template, "SO-{date:%Y}-{counter:4}"].map(|t| fixture.orders(format(t)));
+    for builder in [&first, &second] {
+        refused(builder.clone().build(), NamespaceMismatch, "both have been used");
+    }
+    assert!(next(&first.allow_overlap().build().unwrap()).ends_with("0013"));
+    assert_eq!(next(&second.build().unwrap()), "SO-2026-0011");
+    let third = fixture.orders(format("SO-20{date:%y}-{counter:4}"));
+    refused(third.build(), NamespaceMismatch, "could both print");
+}
+
+#[test]
+fn a_pair_on_record_that_groups_its_digits_differently_still_starts() {
+    let fixture = Fixture::new();
+    let templates = ["{date:%y}-{counter:4}", "{counter:4}/{date:%y}"];
+    fixture.orders(format(templates[0])).build().unwrap();
+    refused(fixture.orders(format(templates[1])).build(), NamespaceMismatch, "separators");
+    fixture.overwrite("template/####/%y", "v1 id=counter per=none radix=10 key=none");
+    let start = |template| next(&fixture.orders(format(template)).build().unwrap());
+    assert_eq!(templates.map(start), ["26-0001", "0001/26"]);
+}
+
+#[rstest]
+#[case("SO-{counter:5}", "SO{counter:4}{check}")]
+#[case("SO-{counter:5}", "so-{counter:5,base32}")]
+#[case("SO-{counter:4+}", "SO{counter:4+}{check}")]
+#[case("{c:text2-12}-{counter:4,per=c}", "{c:text2-12}{counter:4,per=c}")]
+#[case("S-{c:text2-12}-{counter:4+}", "S{c:text2-12}-{counter:4+}")]
+fn an_edit_that_is_typed_alike_but_cannot_carry_on_is_refused(
+    #[case] old: &str,
+    #[case] new: &str,
+) {
+    let (fixture, ..) = after_120(old, Recorded::ByThisRelease);
+    refused(
+        fixture.orders(format(new)).build(),
+        NamespaceMismatch,
+        "apart from case and separators",
+    );
+}
+
+#[rstest]
+#[case("INV-{counter:4+}", "INV-{date:%Y}-{counter:4+}", "INV-2026-0001")]
+#[case("#{counter:4+}", "#{shop:4}-{counter:1+,per=shop}", "#0001-1")]
+#[case("{c:text2-12}-{counter:4,per=c}", "{c:text2-12}-{counter:5,per=c}", "ACME-00121")]
+fn separators_tell_apart_tokens_that_vary_in_length(
+    #[case] old: &str,
+    #[case] new: &str,
+    #[case] expected: &str,
+) {
+    let (fixture, ..) = after_120(old, Recorded::ByThisRelease);
+    assert_eq!(next(&fixture.orders(format(new)).build().unwrap()), expected);
+}
+
+#[test]
+fn a_respelled_parent_keeps_the_count_of_each_order() {
+    let fixture = Fixture::new();
+    let refund = |orders| {
+        let builder =
+            Format::builder("{c:@orders}-R{counter:1,per=c}").parent("orders", format(orders));
+        let refunds = fixture.orders(builder.build().unwrap()).build().unwrap();
+        next_with(&refunds, &[("c", "SO-042")]).unwrap()
+    };
+    let numbers = ["SO-{counter:3}", "so{counter:3}", "SO-{counter:3}"].map(refund);
+    assert_eq!(numbers, ["SO-042-R1", "so042-R2", "SO-042-R3"]);
+}
+
+#[rstest]
+fn a_space_at_either_end_is_refused_unless_it_is_on_record(
+    #[values(" SO{counter:4}", "SO{counter:4}\u{a0}")] template: &str,
+) {
+    let fixture = Fixture::new();
+    let builder = fixture.orders(format(template));
+    refused(builder.clone().build(), Template, "a space at its start or end");
+    assert_eq!(fixture.store.namespaces().unwrap().unwrap(), [""; 0]);
+
+    let mut adoption = builder.clone().adopt().unwrap();
+    adoption.add("SO0041").unwrap();
+    adoption.finish().unwrap();
+    assert_eq!(next(&builder.build().unwrap()).trim(), "SO0042");
+    assert_eq!(next(&fixture.orders(format("SO{counter:4}")).build().unwrap()), "SO0043");
+}
+
+#[test]
+fn a_refused_template_records_no_layout() {
+    let (fixture, ..) = after_120("{shop:1}{counter:18}", Recorded::ByThisRelease);
+    refused(fixture.orders(format("{snowflake}")).build(), NamespaceMismatch, "could both print");
+    assert_eq!(fixture.value("layout"), None);
+}
+
+#[cfg(feature = "scramble")]
+#[test]
+fn one_permutation_for_every_tenant_starts_only_where_it_is_on_record() {
+    let fixture = Fixture::new();
+    let builder = |template| fixture.orders(format(template).with_key(&crate::basics::key()));
+    let shared = "{shop:1}-{counter:6,scrambled,per=shop}";
+    refused(builder(shared).build(), Template, "write `scrambled=each`");
+    builder(shared).adopt().unwrap().finish().unwrap();
+    builder(shared).build().unwrap();
+    builder("{shop:1}-{counter:8,scrambled,per=shop}").build().unwrap();
+    for each in [
+        "{shop:1}-{counter:6,scrambled=each,per=shop}",
+        "{shop:1}{counter:6,scrambled=each,per=shop}",
+    ] {
+        assert_eq!(builder(each).build().unwrap_err().kind(), NamespaceMismatch);
+    }
+
+    let count = |template| {
+        let orders = builder(template).build().unwrap();
+        orders.format().parse(&next(&orders)).unwrap().counter()
+    };
+    assert_eq!(count("E{shop:1}-{counter:6,scrambled=each,per=shop}"), Some(1));
+    assert_eq!(count("E{shop:1}/{counter:6,scrambled=each,per=shop}"), Some(2));
 }
 
 #[test]
@@ -204,7 +332,17 @@ fn a_template_can_be_kept_apart_from_another_namespace() {
     let start =
         |template| fixture.orders(format(template)).namespace("v2").apart_from("default").build();
     refused(start("SO{counter:4}"), NamespaceMismatch, "of namespace `default` could both print");
+    refused(start("so-{counter:4}"), NamespaceMismatch, "apart from case and separators");
     start("SN{counter:4}").unwrap();
+
+    let new = fixture.orders(format("SO{counter:4}")).namespace("v3");
+    refused(
+        new.clone().apart_from("defualt").build(),
+        NamespaceMismatch,
+        "`apart_from`: namespace `defualt` has never",
+    );
+    new.clone().build().unwrap();
+    refused(new.apart_from("default").build(), NamespaceMismatch, "could both print");
 }
 
 #[test]
@@ -237,7 +375,7 @@ fn a_long_template_and_a_long_register_stay_within_a_stores_limits() {
 
 #[rustfmt::skip]
 const PARTS: &[&str] = &[
-    "", "", "0", "0", "1", "2", "6", "20", "26", "2026", "A", "-", "#", "{date:%y}", "{date:%Y}", "{date:%(y+1)}",
+    "", "", "0", "0", "1", "2", "6", "20", "26", "2026", "A", "a", "-", "/", "#", "{date:%y}", "{date:%Y}", "{date:%(y+1)}",
     "{date:%y%q}", "{fiscal:%y,from=04-01}", "{a:1}", "{a:2}", "{a:x=A|y=0}", "{b:text1}", "{b:text1-2}-", "{b:@parent}",
 ];
 
@@ -273,7 +411,7 @@ fn random_edits_run_by_turns_repeat_nothing() {
             }
         }
 
-        let mut issued = HashMap::new();
+        let (mut issued, mut typed) = (HashMap::new(), HashMap::new());
         for turn in 0..if running.is_empty() { 0 } else { 150 } {
             if turn % 50 == 49 {
                 fixture.clock.advance(TimeDelta::days(rng.i64(-200..200)));
@@ -285,8 +423,15 @@ fn random_edits_run_by_turns_repeat_nothing() {
             match next_with(orders, &[("a", rng.choice(a).unwrap()), ("b", rng.choice(b).unwrap())])
             {
                 Ok(number) => {
-                    let earlier = issued.insert(number.clone(), orders.format().template());
+                    let template = orders.format().template();
+                    let earlier = issued.insert(number.clone(), template);
                     assert_eq!(earlier, None, "seed {seed}: {number} again from {orders:?}");
+                    // Where a token varies in length, its separators count.
+                    let is_fixed = orders.format().min_length() == orders.format().length();
+                    let bare = number.replace(['-', '/'], "").to_uppercase();
+                    let earlier = is_fixed
+                        .then(|| typed.insert(bare.trim_start_matches('#').to_owned(), template));
+                    assert_eq!(earlier.flatten(), None, "seed {seed}: {number} is typed alike");
                 }
                 Err(error) => assert_eq!(error.kind(), CounterFull, "seed {seed}: {error}"),
             }

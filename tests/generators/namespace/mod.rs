@@ -1,6 +1,8 @@
 //! What a namespace remembers, so that a changed deployment cannot reissue numbers.
 
 mod edits;
+mod failover;
+mod interruptions;
 
 use orderflake::ErrorKind::NamespaceMismatch;
 use orderflake::{Format, Layout};

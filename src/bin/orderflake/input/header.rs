@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use super::lines::BYTE_ORDER_MARK;
-use super::table::{Cells, Table};
+use super::table::Table;
 
 /// The header must be within this many bytes, and this many rows.
 const HEAD_BYTES: u64 = 256 * 1024;
@@ -38,12 +38,23 @@ impl FromStr for Column {
     }
 }
 
-/// A column that is missing or named twice is an `InvalidInput` error.
+/// Where a table's numbers are.
+pub struct Header {
+    pub delimiter: u8,
+    /// How many rows it takes, with any titles above it.
+    pub rows: usize,
+    /// From 0.
+    pub column: usize,
+    pub name: Option<String>,
+}
+
+/// Gives the whole input back with the header. A column that is missing or named twice is an
+/// `InvalidInput` error.
 pub fn find_column(
     mut reader: Box<dyn Read>,
     column: &Column,
     is_number: impl Fn(&str) -> bool,
-) -> io::Result<Cells<Box<dyn Read>>> {
+) -> io::Result<(Box<dyn Read>, Header)> {
     let mut bytes = Vec::new();
     reader.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
     if bytes.starts_with(BYTE_ORDER_MARK) {
@@ -52,13 +63,12 @@ pub fn find_column(
     let mut heads = DELIMITERS.map(|delimiter| Head::new(&bytes, delimiter));
     heads.sort_by_cached_key(|head| Reverse(head.regularity()));
 
-    let (head, rows_to_skip, column) = match column {
-        Column::Name(name) => by_name(&heads, name),
+    let header = match column {
+        Column::Name(name) => by_name(&heads, name, is_number),
         Column::Position(position) => by_position(&heads[0], position.get() - 1, is_number),
     }
     .map_err(|message| io::Error::new(io::ErrorKind::InvalidInput, message))?;
-    let whole: Box<dyn Read> = Box::new(Cursor::new(bytes).chain(reader));
-    Ok(Cells { table: Table::new(whole, head.delimiter), column, rows_to_skip })
+    Ok((Box::new(Cursor::new(bytes).chain(reader)), header))
 }
 
 /// The first rows, as one delimiter splits them.
@@ -69,17 +79,18 @@ struct Head {
 
 impl Head {
     fn new(bytes: &[u8], delimiter: u8) -> Self {
-        let (mut table, mut cell) = (Table::new(bytes, delimiter), Vec::new());
-        let mut rows: Vec<Vec<String>> = Vec::new();
-        while let Ok(Some(position)) = table.read(&mut cell) {
-            let text = String::from_utf8_lossy(&cell).trim().to_owned();
-            match (position.column, rows.len()) {
-                (0, HEAD_ROWS) => break,
-                (0, _) => rows.push(vec![text]),
-                (_, count) => rows[count - 1].push(text),
-            }
+        let (mut table, mut row) = (Table::new(bytes, delimiter), Vec::new());
+        let mut rows = Vec::new();
+        while rows.len() < HEAD_ROWS
+            && let Ok(Some(_)) = table.read_row(&mut row, usize::MAX)
+        {
+            rows.push(row.iter().map(|cell| cell.trim().to_owned()).collect());
         }
         Self { delimiter, rows }
+    }
+
+    fn header(&self, rows: usize, column: usize, name: Option<&str>) -> Header {
+        Header { delimiter: self.delimiter, rows, column, name: name.map(String::from) }
     }
 
     /// The most rows that are split into equally many cells.
@@ -98,28 +109,31 @@ fn filled(row: &[String]) -> usize {
     row.iter().filter(|cell| !cell.is_empty()).count()
 }
 
-/// The head, the number of rows above the data, and the column's index.
-type Choice<'a> = Result<(&'a Head, usize, usize), String>;
-
-fn by_name<'a>(heads: &'a [Head], name: &str) -> Choice<'a> {
-    let plain = |text: &str| Vec::from_iter(text.split_whitespace().map(str::to_lowercase));
-    let wanted = plain(name);
-    let columns_in = |row: &[String]| -> Vec<usize> {
-        (0..row.len()).filter(|&index| plain(&row[index]) == wanted).collect()
+/// The indexes of the cells that are `name`, in any case and with any spaces.
+pub fn columns_named(row: &[String], name: &str) -> Vec<usize> {
+    // Each of several joined files may start with a byte-order mark.
+    let plain = |text: &str| -> Vec<_> {
+        text.trim_start_matches('\u{feff}').split_whitespace().map(str::to_lowercase).collect()
     };
+    let wanted = plain(name);
+    (0..row.len()).filter(|&index| plain(&row[index]) == wanted).collect()
+}
+
+fn by_name(heads: &[Head], name: &str, is_number: impl Fn(&str) -> bool) -> Result<Header, String> {
     for head in heads {
-        // A title may be the same word as the header.
-        let named = head.rows.iter().enumerate().filter(|(_, row)| !columns_in(row).is_empty());
-        let Some((index, row)) = named.min_by_key(|(_, row)| Reverse(filled(row))) else {
-            continue;
-        };
-        return match columns_in(row)[..] {
+        let is_named = |row: &Vec<String>| !columns_named(row, name).is_empty();
+        let Some(first) = head.rows.iter().position(is_named) else { continue };
+        // A title may be the same word as the header, but stands alone and above every number.
+        let mut titles =
+            head.rows[first..].iter().take_while(|row| !row.iter().any(|cell| is_number(cell)));
+        let index = first + titles.position(|row| is_named(row) && filled(row) > 1).unwrap_or(0);
+        return match columns_named(&head.rows[index], name)[..] {
             [first, second, ..] => Err(format!(
                 "columns {} and {} are both named {name:?}; give --column the position",
                 first + 1,
                 second + 1
             )),
-            ref only => Ok((head, index + 1, only[0])),
+            ref only => Ok(head.header(index + 1, only[0], Some(name))),
         };
     }
     let Some(header) = heads[0].fullest_row() else {
@@ -132,8 +146,12 @@ fn by_name<'a>(heads: &'a [Head], name: &str) -> Choice<'a> {
     ))
 }
 
-fn by_position(head: &Head, column: usize, is_number: impl Fn(&str) -> bool) -> Choice<'_> {
-    let Some(fullest) = head.fullest_row() else { return Ok((head, 0, column)) };
+fn by_position(
+    head: &Head,
+    column: usize,
+    is_number: impl Fn(&str) -> bool,
+) -> Result<Header, String> {
+    let Some(fullest) = head.fullest_row() else { return Ok(head.header(0, column, None)) };
     let width = head.rows.iter().map(Vec::len).max().unwrap_or(0);
     if column >= width {
         return Err(format!("there is no column {}; the last is {width}", column + 1));
@@ -148,6 +166,14 @@ fn by_position(head: &Head, column: usize, is_number: impl Fn(&str) -> bool) -> 
         }
         None => fullest + usize::from(cells().nth(fullest).is_some_and(could_be_header)),
     };
-    let header = cells().take(above_data).rposition(could_be_header);
-    Ok((head, header.map_or(0, |index| index + 1), column))
+    let Some(name) = cells().take(above_data).rfind(|cell| could_be_header(cell)) else {
+        return Ok(head.header(0, column, None));
+    };
+    // The rows under an earlier copy of the header are data.
+    let index = match name {
+        "" => cells().take(above_data).rposition(str::is_empty),
+        _ => cells().position(|cell| cell == name),
+    };
+    let rows = index.map_or(0, |index| index + 1);
+    Ok(head.header(rows, column, Some(name).filter(|name| !name.is_empty())))
 }

@@ -2,6 +2,7 @@
 
 mod header;
 mod lines;
+mod rows;
 mod table;
 
 use std::borrow::Cow;
@@ -16,7 +17,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use self::header::Column;
 use self::lines::Lines;
-use self::table::Cells;
+pub use self::rows::Fault;
+use self::rows::Rows;
 use crate::failure::{Failure, Outcome};
 use crate::formats::Formats;
 
@@ -64,6 +66,8 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 pub struct Entry<'a> {
     pub location: Location<'a>,
     pub text: Cow<'a, str>,
+    /// With one, `text` is the whole row, and must not be taken for a number.
+    pub fault: Option<Fault>,
 }
 
 /// Displays as `line 7 of "orders.csv"`, or as `line 7` for standard input.
@@ -98,7 +102,7 @@ pub struct Entries<'a> {
 
 enum Source {
     Lines(Lines<Box<dyn Read>>),
-    Cells(Box<Cells<Box<dyn Read>>>),
+    Rows(Box<Rows<Box<dyn Read>>>),
 }
 
 impl InputArgs {
@@ -116,11 +120,12 @@ impl<'a> Entries<'a> {
     pub fn next(&mut self) -> Outcome<Option<Entry<'_>>> {
         loop {
             match self.read().map_err(|error| unreadable(self.file, &error))? {
-                Some(line) => {
+                Some((line, fault)) => {
                     // Validation alone is several times faster.
                     let text = str::from_utf8(&self.text)
                         .map_or_else(|_| String::from_utf8_lossy(&self.text), Cow::Borrowed);
-                    return Ok(Some(Entry { location: Location { file: self.file, line }, text }));
+                    let location = Location { file: self.file, line };
+                    return Ok(Some(Entry { location, text, fault }));
                 }
                 None => match self.later_files.next() {
                     Some(file) => (self.file, self.source) = (file, None),
@@ -134,29 +139,29 @@ impl<'a> Entries<'a> {
     pub fn may_block(&self) -> bool {
         match &self.source {
             Some(Source::Lines(lines)) => lines.may_block(),
-            Some(Source::Cells(_)) | None => false,
+            Some(Source::Rows(_)) | None => false,
         }
     }
 
     /// Puts this file's next entry in `text`, and returns its line.
-    fn read(&mut self) -> io::Result<Option<u64>> {
+    fn read(&mut self) -> io::Result<Option<(u64, Option<Fault>)>> {
+        let is_number = |text: &str| self.formats.parse(text, false).is_ok();
         let source = match (&mut self.source, self.column) {
             (Some(source), _) => source,
             (unopened, None) => unopened.insert(Source::Lines(Lines::new(open(self.file)?))),
             (unopened, Some(column)) => {
-                let is_number = |text: &str| self.formats.parse(text, false).is_ok();
-                let cells = header::find_column(open(self.file)?, column, is_number)?;
-                unopened.insert(Source::Cells(Box::new(cells)))
+                let (reader, header) = header::find_column(open(self.file)?, column, is_number)?;
+                unopened.insert(Source::Rows(Box::new(Rows::new(reader, header))))
             }
         };
-        loop {
-            let line = match source {
-                Source::Lines(lines) => lines.read(&mut self.text)?,
-                Source::Cells(cells) => cells.read(&mut self.text)?,
-            };
-            if line.is_none() || !is_empty(&self.text) {
-                return Ok(line);
-            }
+        match source {
+            Source::Rows(rows) => rows.read(&mut self.text, is_number),
+            Source::Lines(lines) => loop {
+                let line = lines.read(&mut self.text)?;
+                if line.is_none() || !is_empty(&self.text) {
+                    return Ok(line.map(|line| (line, None)));
+                }
+            },
         }
     }
 }

@@ -9,11 +9,11 @@ use super::{BUFFER_BYTES, KEPT_BYTES};
 
 /// Where a cell is.
 #[derive(Clone, Copy)]
-pub struct Position {
+struct Position {
     /// From 1. A row may span several.
-    pub line: u64,
+    line: u64,
     /// From 0.
-    pub column: usize,
+    column: usize,
 }
 
 pub struct Table<R> {
@@ -37,7 +37,7 @@ impl<R: Read> Table<R> {
     }
 
     /// Puts the next cell in `cell`.
-    pub fn read(&mut self, cell: &mut Vec<u8>) -> io::Result<Option<Position>> {
+    fn read(&mut self, cell: &mut Vec<u8>) -> io::Result<Option<Position>> {
         // A quote after a space still opens a cell, and empty lines count towards its line.
         let starts_row = self.next.column == 0;
         loop {
@@ -67,35 +67,30 @@ impl<R: Read> Table<R> {
         }
     }
 
+    /// Puts the first `max_cells` cells of the next row in `row`, and returns its line.
+    pub fn read_row(&mut self, row: &mut Vec<String>, max_cells: usize) -> io::Result<Option<u64>> {
+        row.clear();
+        let mut cell = Vec::new();
+        let mut first_line = None;
+        while let Some(Position { line, .. }) = self.read(&mut cell)? {
+            first_line.get_or_insert(line);
+            // What was cut must stay too long for a number.
+            let cell = if cell.len() < KEPT_BYTES { cell.trim_ascii_end() } else { &cell };
+            if row.len() < max_cells {
+                row.push(String::from_utf8_lossy(cell).into_owned());
+            }
+            if self.next.column == 0 {
+                break;
+            }
+        }
+        Ok(first_line)
+    }
+
     fn consume(&mut self, len: usize) {
         for &byte in &self.reader.buffer()[..len] {
             self.next.line += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_cr));
             self.after_cr = byte == b'\r';
         }
         self.reader.consume(len);
-    }
-}
-
-/// One column of a table, below its header.
-pub struct Cells<R> {
-    pub table: Table<R>,
-    pub column: usize,
-    pub rows_to_skip: usize,
-}
-
-impl<R: Read> Cells<R> {
-    /// Puts the next cell in `cell`, and returns its line.
-    pub fn read(&mut self, cell: &mut Vec<u8>) -> io::Result<Option<u64>> {
-        while let Some(Position { line, column }) = self.table.read(cell)? {
-            if self.rows_to_skip > 0 {
-                self.rows_to_skip -= usize::from(self.table.next.column == 0);
-            } else if column == self.column {
-                if cell.len() < KEPT_BYTES {
-                    cell.truncate(cell.trim_ascii_end().len());
-                }
-                return Ok(Some(line));
-            }
-        }
-        Ok(None)
     }
 }

@@ -74,7 +74,10 @@ impl Parser<'_> {
     fn explain_standard_input(&mut self) -> Outcome {
         let mut entries = self.args.input.entries(&[], self.formats);
         while let Some(entry) = entries.next()? {
-            self.explain(&entry.text, Some(entry.location))?;
+            // A row with no number, such as a total, has nothing to explain.
+            if entry.fault.is_none() {
+                self.explain(&entry.text, Some(entry.location))?;
+            }
             if entries.may_block() {
                 self.output.flush()?;
             }

@@ -16,7 +16,7 @@ use fastrand::Rng;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::snowflake::issuer::Issuer;
-use crate::namespace::{Namespace, Swap, ThisProcess, worker_record};
+use crate::namespace::{Namespace, Swap, ThisProcess, TimelineRecord, worker_record};
 use crate::snowflake::Tick;
 use crate::store::Version;
 
@@ -34,6 +34,7 @@ pub(crate) struct Lease {
     spent: HashMap<u32, Tick>,
     /// The end of the last quarantine that was logged.
     quarantine_logged: Tick,
+    timeline: Option<TimelineRecord>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +53,16 @@ struct Claim {
 
 impl Lease {
     pub fn new(issuer: Arc<Issuer>, namespace: Namespace, rng: Rng) -> Self {
-        let (spent, quarantine_logged) = Default::default();
-        Self { issuer, namespace, rng, held: None, unsettled: None, spent, quarantine_logged }
+        Self {
+            issuer,
+            namespace,
+            rng,
+            held: None,
+            unsettled: None,
+            spent: HashMap::new(),
+            quarantine_logged: Tick(0),
+            timeline: None,
+        }
     }
 
     /// Does whatever is due. With a valid lease and nothing due, it does not call the store.
@@ -69,6 +78,10 @@ impl Lease {
                 Some(held.version),
                 Holding { version: Version::random()?, ceiling, ..held },
             )?;
+            // The record must say whether replication is still synchronous before the next failover.
+            if self.timeline.is_some() && !self.namespace.is_on_timeline(self.timeline.as_ref())? {
+                self.quarantine_end()?;
+            }
         }
         if self.held.is_none() || self.clock_is_far_behind()? {
             self.take()?;
@@ -233,15 +246,15 @@ impl Lease {
         if end > self.issuer.now()? { Err(self.quarantined(end)) } else { Ok(()) }
     }
 
-    fn quarantine_end(&self) -> Result<Tick> {
-        quarantine::end(&self.namespace, &self.issuer)
+    fn quarantine_end(&mut self) -> Result<Tick> {
+        quarantine::end(&self.namespace, &self.issuer, &mut self.timeline)
     }
 
     fn quarantined(&mut self, end: Tick) -> Error {
         let timing = &self.issuer.timing;
         let error = ErrorKind::NoWorker.error(format!(
-            "namespace `{}` is new or missing, or its server has restarted; it is held back until {} \
-             so that any lease that the store lost expires first",
+            "namespace `{}` is new or missing, or its server has restarted or failed over; it is \
+             held back until {} so that any lease that the store lost expires first",
             self.namespace.name,
             timing.layout.time_of(end)
         ));

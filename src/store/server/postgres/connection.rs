@@ -22,8 +22,9 @@ use tokio_postgres::{
 
 use super::tls::{ADVICE, Tls};
 use crate::error::{Error, ErrorKind, Result};
+use crate::store::postgres_sql::evidence::is_denial;
 use crate::store::postgres_sql::literal;
-use crate::store::server::tls::with_advice;
+use crate::store::tls::with_advice;
 
 /// Starts every transaction, so that it can be told apart in `pg_stat_activity`.
 const LABEL: &str = "/* orderflake */";
@@ -32,7 +33,7 @@ pub(super) struct Connection {
     client: Client,
     /// The last query was answered, and the server is neither closing nor read-only.
     pub is_reusable: bool,
-    /// Set when the server sends a warning.
+    /// Set when the server warns that it has stopped waiting for a replica.
     was_warned: Arc<AtomicBool>,
     /// Hashes of the statements that the backend is thought to have.
     prepared: HashSet<u64>,
@@ -76,6 +77,15 @@ impl Connection {
         self.transaction(sql, timeout).await.map_err(Error::store)
     }
 
+    /// The first row of a query that writes nothing. `None` if the server hides what it asks for.
+    pub async fn ask(&mut self, sql: &str) -> Result<Option<Vec<String>>> {
+        match self.send(sql).await {
+            Ok(messages) => rows(messages).first().map(columns).transpose(),
+            Err(error) if error.code().is_some_and(|code| is_denial(code.code())) => Ok(None),
+            Err(error) => Err(Error::store(error)),
+        }
+    }
+
     /// Runs one statement with text parameters, and returns once it is durable.
     pub async fn execute(
         &mut self,
@@ -100,8 +110,8 @@ impl Connection {
                 // A commit whose wait for a replica is cancelled succeeds with only a warning.
                 Ok(_) if self.was_warned.load(Ordering::Relaxed) => {
                     return Err(ErrorKind::Store.error(
-                        "the server committed with a warning, so a synchronous replica may lack \
-                         the write; check the server's log and its replicas",
+                        "the commit's wait for a synchronous replica was cancelled, so that may \
+                         lack the write; check the server's log and its replicas",
                     ));
                 }
                 Ok(rows) => {
@@ -126,10 +136,7 @@ impl Connection {
             "{LABEL} SET TRANSACTION ISOLATION LEVEL READ COMMITTED; \
              SET LOCAL statement_timeout = {limit}; SET LOCAL client_min_messages = warning; {sql}"
         );
-        let messages = self.send(&query).await?;
-        let row =
-            |message| if let SimpleQueryMessage::Row(row) = message { Some(row) } else { None };
-        Ok(messages.into_iter().filter_map(row).collect())
+        self.send(&query).await.map(rows)
     }
 
     async fn send(
@@ -159,12 +166,18 @@ async fn connect(
     let (client, mut socket) = connected.map_err(|e| with_advice(Error::store(e), ADVICE))?;
     tokio::spawn(async move {
         while let Some(Ok(message)) = poll_fn(|context| socket.poll_message(context)).await {
-            if matches!(message, AsyncMessage::Notice(n) if n.code() == &SqlState::WARNING) {
+            if matches!(message, AsyncMessage::Notice(n) if ends_a_replica_wait(&n)) {
                 was_warned.store(true, Ordering::Relaxed);
             }
         }
     });
     Ok(client)
+}
+
+/// The warning has no code of its own and its text is translated, but it names its source file.
+fn ends_a_replica_wait(notice: &DbError) -> bool {
+    notice.parsed_severity() == Some(Severity::Warning)
+        && notice.file().is_none_or(|file| file.ends_with("syncrep.c"))
 }
 
 fn prepare_if_missing(name: &str, sql: &str) -> String {
@@ -179,4 +192,13 @@ fn prepare_if_missing(name: &str, sql: &str) -> String {
 
 pub(super) fn column(row: &SimpleQueryRow, index: usize) -> Result<&str> {
     Ok(row.try_get(index).map_err(Error::store)?.unwrap_or_default())
+}
+
+pub(super) fn columns(row: &SimpleQueryRow) -> Result<Vec<String>> {
+    (0..row.len()).map(|index| column(row, index).map(String::from)).collect()
+}
+
+fn rows(messages: Vec<SimpleQueryMessage>) -> Vec<SimpleQueryRow> {
+    let row = |message| if let SimpleQueryMessage::Row(row) = message { Some(row) } else { None };
+    messages.into_iter().filter_map(row).collect()
 }

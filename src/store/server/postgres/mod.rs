@@ -3,7 +3,6 @@
 mod connection;
 mod tls;
 mod url;
-mod verifier;
 
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,14 +12,16 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use tokio_postgres::SimpleQueryRow;
 
-use self::connection::{Connection, column};
+use self::connection::{Connection, column, columns};
 use self::url::Settings;
 use super::pool::{DEFAULT_TIMEOUT, Pool, Resend, Server};
 use super::session::Deadline;
 use crate::error::{ErrorKind, Result};
 use crate::store::contract::{Key, Record, Store, Version};
 use crate::store::increment::Increment;
-use crate::store::postgres_sql::{self as sql, Found, Table};
+use crate::store::postgres_sql::{self as sql, Found, Table, evidence};
+use crate::store::proof::Warnings;
+use crate::store::timeline::Timeline;
 
 /// A store in the PostgreSQL table `orderflake_records`. Clones share its connections.
 ///
@@ -38,6 +39,7 @@ use crate::store::postgres_sql::{self as sql, Found, Table};
 pub struct PostgresStore {
     pool: Arc<Pool<Postgres>>,
     timeout: Duration,
+    volatile_counts: bool,
 }
 
 struct Postgres {
@@ -46,6 +48,7 @@ struct Postgres {
     last_host: AtomicUsize,
     /// Looked up once, so that a table that is dropped later is an error and not a fresh start.
     table: OnceLock<Table>,
+    warnings: Warnings,
 }
 
 impl Server for Postgres {
@@ -110,12 +113,7 @@ impl Postgres {
         let table = table.ok_or_else(|| {
             ErrorKind::Store.error("`orderflake_records` was dropped as it was created; try again")
         })?;
-        Ok(self.table.get_or_init(|| {
-            if let Some(warning) = &table.warning {
-                log::warn!("{warning}");
-            }
-            table
-        }))
+        Ok(self.table.get_or_init(|| table))
     }
 
     async fn find_table(
@@ -124,7 +122,7 @@ impl Postgres {
         timeout: Duration,
     ) -> Result<Option<Table>> {
         let rows = connection.script(sql::FIND, timeout).await?;
-        let found = |row| Ok(Found::new(column(row, 0)?, column(row, 1)?, column(row, 2)?));
+        let found = |row| Found::new(&columns(row)?);
         Table::choose(
             &rows.iter().map(found).collect::<Result<Vec<_>>>()?,
             self.settings.schema.as_deref(),
@@ -145,9 +143,15 @@ impl PostgresStore {
     /// certificate.
     pub fn open(url: &str) -> Result<Self> {
         let settings = Settings::parse(url)?;
-        let limit = settings.connection_limit;
-        let server = Postgres { settings, last_host: AtomicUsize::new(0), table: OnceLock::new() };
-        Ok(Self { pool: Arc::new(Pool::new(server, limit)), timeout: DEFAULT_TIMEOUT })
+        let Settings { connection_limit, volatile_counts, .. } = settings;
+        let server = Postgres {
+            settings,
+            last_host: AtomicUsize::new(0),
+            table: OnceLock::new(),
+            warnings: Warnings::default(),
+        };
+        let pool = Arc::new(Pool::new(server, connection_limit));
+        Ok(Self { pool, timeout: DEFAULT_TIMEOUT, volatile_counts })
     }
 
     /// The longest that one call may take, connecting included. The default is 3 s. A call that
@@ -155,6 +159,15 @@ impl PostgresStore {
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// Allows `{counter}` on a server that does not show that it keeps each write, and lets it carry
+    /// on after any failover. `?volatile_counts=true` in the URL does the same.
+    ///
+    /// If the server loses writes, **counts go back and numbers repeat**.
+    #[must_use]
+    pub fn allow_volatile_counts(self) -> Self {
+        Self { volatile_counts: true, ..self }
     }
 
     fn query(
@@ -169,13 +182,20 @@ impl PostgresStore {
         })
     }
 
+    fn ask(&self, sql: &str) -> Result<Option<Vec<String>>> {
+        self.pool.call(self.timeout, Resend::Allowed, async |connection| connection.ask(sql).await)
+    }
+
     /// Lets a call that only looks avoid creating the table.
-    fn has_table(&self) -> Result<bool> {
+    fn existing_table(&self) -> Result<Option<&Table>> {
         let server = &self.pool.server;
-        Ok(server.table.get().is_some()
-            || self.pool.call(self.timeout, Resend::Allowed, async |connection| {
-                Ok(server.find_table(connection, self.timeout).await?.is_some())
-            })?)
+        if let Some(table) = server.table.get() {
+            return Ok(Some(table));
+        }
+        let found = self.pool.call(self.timeout, Resend::Allowed, async |connection| {
+            server.find_table(connection, self.timeout).await
+        })?;
+        Ok(found.map(|table| server.table.get_or_init(|| table)))
     }
 }
 
@@ -205,7 +225,7 @@ impl Store for PostgresStore {
     }
 
     fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {
-        if !self.has_table()? {
+        if self.existing_table()?.is_none() {
             return Ok(Some(Vec::new()));
         }
         let rows = self.query(|t| &t.list, &[namespace, prefix], Resend::Allowed)?;
@@ -217,7 +237,7 @@ impl Store for PostgresStore {
     }
 
     fn namespaces(&self) -> Result<Option<Vec<String>>> {
-        if !self.has_table()? {
+        if self.existing_table()?.is_none() {
             return Ok(Some(Vec::new()));
         }
         let rows = self.pool.call(self.timeout, Resend::Allowed, async |connection| {
@@ -235,8 +255,32 @@ impl Store for PostgresStore {
         Ok(time.and_then(|ms| DateTime::from_timestamp_millis(ms.parse().ok()?)))
     }
 
+    fn incarnation(&self) -> Result<Option<String>> {
+        if evidence::examine(&|sql| self.ask(sql))?.proof.is_ok() {
+            return Ok(None);
+        }
+        Ok(Some(self.ask(evidence::RUN)?.unwrap_or_default().concat()))
+    }
+
+    fn check_keeps_counts(&self) -> Result<()> {
+        if self.volatile_counts {
+            return Ok(());
+        }
+        let setup = evidence::examine(&|sql| self.ask(sql))?;
+        setup.check_keeps_counts(Postgres::NAME, &self.pool.server.warnings)
+    }
+
+    fn timeline(&self, _namespace: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
+        let Some(table) = self.existing_table()? else { return Ok(None) };
+        evidence::timeline(&|sql| self.ask(sql), &table.timeline, earlier)
+    }
+
+    fn allows_volatile_counts(&self) -> bool {
+        self.volatile_counts
+    }
+
     fn warning(&self) -> Option<String> {
-        self.pool.server.table.get()?.warning.clone()
+        self.pool.server.warnings.joined()
     }
 }
 

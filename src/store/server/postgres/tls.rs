@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::DEFAULT_VERSIONS;
 use rustls::version::TLS13;
-use rustls::{ClientConfig, DEFAULT_VERSIONS};
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::verifier::{NameCheck, Trust, Verifier};
-use crate::error::{Error, ErrorKind, Result};
-use crate::store::server::options::Options;
-use crate::store::server::tls::{TlsFiles, provider};
+use crate::error::{ErrorKind, Result};
+use crate::store::options::Options;
+use crate::store::tls::TlsFiles;
+use crate::store::tls::verifier::{NameCheck, Trust, client_config};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Mode {
@@ -83,27 +81,10 @@ impl Tls {
         })
     }
 
-    /// Built for each connection, since the application may install its provider after `open`.
     pub fn connector(&self) -> Result<MakeRustlsConnect> {
-        let provider = provider()?;
-        let algorithms = provider.signature_verification_algorithms;
-        let verifier = Verifier { trust: self.trust.clone(), algorithms };
         let only_tls13 = [&TLS13];
-        let builder = ClientConfig::builder_with_provider(provider)
-            .with_protocol_versions(if self.needs_tls13 { &only_tls13 } else { DEFAULT_VERSIONS })
-            .map_err(Error::store)?
-            .dangerous()
-            .with_custom_certificate_verifier(Arc::new(verifier));
-        let mut config = match &self.identity {
-            None => builder.with_no_client_auth(),
-            Some((chain, key)) => {
-                let chain = CertificateDer::pem_slice_iter(chain).flatten().collect();
-                let key = PrivateKeyDer::from_pem_slice(key).map_err(Error::store)?;
-                builder.with_client_auth_cert(chain, key).map_err(|cause| {
-                    ErrorKind::Config.error(format!("cannot use `sslcert` and `sslkey`: {cause}"))
-                })?
-            }
-        };
+        let versions = if self.needs_tls13 { &only_tls13 } else { DEFAULT_VERSIONS };
+        let mut config = client_config(self.trust.clone(), self.identity.as_ref(), versions)?;
         config.alpn_protocols = vec![b"postgresql".to_vec()];
         Ok(MakeRustlsConnect::new(config))
     }

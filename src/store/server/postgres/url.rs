@@ -8,7 +8,7 @@ use tokio_postgres::config::{Host, SslMode, TargetSessionAttrs};
 
 use super::tls::Tls;
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::server::options::{Options, invalid};
+use crate::store::options::{Options, invalid};
 
 const DEFAULT_PORT: u16 = 5432;
 
@@ -19,7 +19,7 @@ const CLIENT_OPTIONS: &str = "user password dbname options application_name ssln
 
 const OWN_OPTIONS: &str = "host hostaddr port schema currentSchema connection_limit gssencmode \
     target_session_attrs targetServerType ApplicationName keepalives_count ssl sslmode sslaccept \
-    sslrootcert sslcert sslkey ssl_min_protocol_version";
+    sslrootcert sslcert sslkey ssl_min_protocol_version volatile_counts";
 
 /// Options that tune other clients. None chooses the data or protects the connection.
 const IGNORED_OPTIONS: &str = "pgbouncer supa workaround pool_timeout socket_timeout \
@@ -59,6 +59,7 @@ pub(super) struct Settings {
     pub tls: Tls,
     pub schema: Option<String>,
     pub connection_limit: usize,
+    pub volatile_counts: bool,
     /// The URL names a host, and the environment changes its default port or database. A process
     /// without those variables would use another table, so none is created.
     pub is_redirected: bool,
@@ -106,7 +107,8 @@ impl Settings {
         }
         let is_redirected = stated_hosts.iter().zip(&hosts).any(|(a, b)| place(a) != place(b));
         let (schema, connection_limit) = (schema(&options), options.connection_limit()?);
-        Ok(Self { hosts, tls, schema, connection_limit, is_redirected })
+        let volatile_counts = options.allows_volatile_counts()?;
+        Ok(Self { hosts, tls, schema, connection_limit, volatile_counts, is_redirected })
     }
 }
 

@@ -1,17 +1,18 @@
 //! Sending a command to the primary that holds a key.
 
+use std::time::Duration;
+
 use redis::aio::MultiplexedConnection;
 use redis::cluster_async::ClusterConnection;
 use redis::cluster_routing::{
     MultipleNodeRoutingInfo, Route, RoutingInfo, SingleNodeRoutingInfo, SlotAddr,
 };
-use redis::{
-    AsyncConnectionConfig, Cmd, FromRedisValue, InfoDict, RedisError, RedisResult, ToRedisArgs,
-    Value,
-};
+use redis::{Cmd, FromRedisValue, InfoDict, RedisError, RedisResult, ToRedisArgs, Value};
 
+use super::evidence::Evidence;
 use super::scripts::ADD;
-use super::url::Topology;
+use super::url::{Sentinels, Topology};
+use super::witnesses::{Address, Shard, Witnesses, connect};
 
 /// Replies which mean that another server now holds the key, and that nothing was written.
 const REDIRECTIONS: &[&str] = &["MOVED", "ASK", "READONLY", "CLUSTERDOWN"];
@@ -25,33 +26,36 @@ pub(super) struct Connection {
 }
 
 enum Link {
-    Primary(MultiplexedConnection),
-    Cluster(ClusterConnection),
+    Single(MultiplexedConnection),
+    Sentinel { link: MultiplexedConnection, primary: Address, witnesses: Witnesses },
+    Cluster { link: ClusterConnection, witnesses: Witnesses },
 }
 
-/// The host and port of one of a cluster's primaries. `None` is the only primary.
-pub(super) type Primary = Option<(String, u16)>;
+/// One of a cluster's primaries. `None` is the only primary.
+pub(super) type Primary = Option<Address>;
 
 impl Connection {
-    pub async fn open(topology: &Topology) -> RedisResult<Self> {
-        // The store's deadline covers both.
-        let config =
-            AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
+    pub async fn open(topology: &Topology, timeout: Duration) -> RedisResult<Self> {
         let link = match topology {
-            Topology::Single(client) => {
-                Link::Primary(client.get_multiplexed_async_connection_with_config(&config).await?)
-            }
+            Topology::Single(client) => Link::Single(connect(client).await?),
             Topology::Sentinel(sentinels) => {
-                Link::Primary(sentinels.client()?.get_async_connection_with_config(&config).await?)
+                let Sentinels { addresses, service, login, primary_login } = &**sentinels;
+                let mut witnesses = Witnesses::new(login.clone(), timeout);
+                let primary = witnesses.primary_of_service(addresses, service).await?;
+                let link = primary_login.connect(primary.clone()).await?;
+                Link::Sentinel { link, primary, witnesses }
             }
-            Topology::Cluster(client) => Link::Cluster(client.get_async_connection().await?),
+            Topology::Cluster(client, login) => Link::Cluster {
+                link: client.get_async_connection().await?,
+                witnesses: Witnesses::new(login.clone(), timeout),
+            },
         };
         let add_digest = Some(redis::Script::new(ADD).get_hash().into());
         Ok(Self { link, is_reusable: true, add_digest })
     }
 
     pub fn is_cluster(&self) -> bool {
-        matches!(self.link, Link::Cluster(_))
+        matches!(self.link, Link::Cluster { .. })
     }
 
     pub async fn query<T: FromRedisValue>(&mut self, hash: &str, command: &Cmd) -> RedisResult<T> {
@@ -112,23 +116,73 @@ impl Connection {
     }
 
     /// `INFO` of the primary that holds `hash`. It is empty if the command is renamed or denied.
-    /// `CONFIG` would say more, but is more often disabled.
-    pub async fn info(&mut self, hash: &str) -> RedisResult<InfoDict> {
-        match self.query(hash, &redis::cmd("INFO")).await {
-            Err(error) if is_denial(&error) => Ok(InfoDict::new("")),
-            answer => answer,
-        }
+    pub async fn info(&mut self, hash: &str, section: Option<&str>) -> RedisResult<InfoDict> {
+        let info = self.query_unless_hidden(hash, redis::cmd("INFO").arg(section)).await?;
+        Ok(info.unwrap_or_else(|| InfoDict::new("")))
     }
 
-    /// As [`info`](Self::info), for every primary.
-    pub async fn info_of_all(&mut self) -> RedisResult<Vec<InfoDict>> {
-        if !self.is_cluster() {
-            return Ok(vec![self.info("").await?]);
+    pub async fn evidence(&mut self) -> RedisResult<Evidence> {
+        let info = self.info("", None).await?;
+        let mut config = redis::cmd("CONFIG");
+        config.arg(("GET", "*appendfsync*"));
+        let config = self.query_unless_hidden("", &config).await?.unwrap_or_default();
+        // It asks for no sync, and so answers at once.
+        let mut wait = redis::cmd("WAITAOF");
+        wait.arg((0, 0, 1));
+        let has_waitaof = self.query_unless_hidden::<(u32, u32)>("", &wait).await?.is_some();
+        Ok(Evidence { info, config, has_waitaof })
+    }
+
+    /// Returns once this connection's writes are on the disk. The store's deadline ends the wait.
+    pub async fn wait_for_disk(&mut self) -> RedisResult<()> {
+        let (synced, _replicas): (u32, u32) =
+            self.query("", redis::cmd("WAITAOF").arg((1, 0, 0))).await?;
+        if synced == 0 {
+            return Err((redis::ErrorKind::Client, "the server did not sync the write").into());
         }
-        let all = || RoutingInfo::MultiNode((MultipleNodeRoutingInfo::AllMasters, None));
-        match self.send::<Vec<(String, InfoDict)>>(&redis::cmd("INFO"), all).await {
-            Err(error) if is_denial(&error) => Ok(vec![InfoDict::new("")]),
-            answer => Ok(answer?.into_iter().map(|(_address, info)| info).collect()),
+        Ok(())
+    }
+
+    /// Runs a request about `hash`, and fails unless its server is still the primary afterwards.
+    pub async fn confirmed<T>(
+        &mut self,
+        topology: &Topology,
+        hash: &str,
+        request: impl AsyncFnOnce(&mut Self) -> RedisResult<T>,
+    ) -> RedisResult<T> {
+        let shard = match &self.link {
+            Link::Cluster { witnesses, .. } => {
+                let seed_host = witnesses.seed_host();
+                Some(Shard::holding(hash, self.query(hash, &Shard::question()).await?, &seed_host)?)
+            }
+            _ => None,
+        };
+        let answer = request(self).await?;
+        self.is_reusable = false;
+        self.is_reusable = match (&mut self.link, topology, shard) {
+            (Link::Sentinel { primary, witnesses, .. }, Topology::Sentinel(sentinels), _) => {
+                let Sentinels { addresses, service, .. } = &**sentinels;
+                witnesses.primary_of_service(addresses, service).await? == *primary
+            }
+            (Link::Cluster { witnesses, .. }, _, Some(shard)) => {
+                witnesses.primary_of_shard(&shard, hash).await? == shard.primary_id
+            }
+            _ => true,
+        };
+        if !self.is_reusable {
+            return Err((redis::ErrorKind::Client, "the server is no longer the primary").into());
+        }
+        Ok(answer)
+    }
+
+    async fn query_unless_hidden<T: FromRedisValue>(
+        &mut self,
+        hash: &str,
+        command: &Cmd,
+    ) -> RedisResult<Option<T>> {
+        match self.query(hash, command).await {
+            Err(error) if matches!(error.code(), Some("ERR" | "NOPERM")) => Ok(None),
+            answer => answer.map(Some),
         }
     }
 
@@ -139,8 +193,10 @@ impl Connection {
     ) -> RedisResult<T> {
         self.is_reusable = false;
         let reply = match &mut self.link {
-            Link::Primary(link) => link.send_packed_command(command).await,
-            Link::Cluster(link) => link.route_command(command.clone(), routing()).await,
+            Link::Single(link) | Link::Sentinel { link, .. } => {
+                link.send_packed_command(command).await
+            }
+            Link::Cluster { link, .. } => link.route_command(command.clone(), routing()).await,
         };
         let answer = reply.and_then(Value::extract_error);
         self.is_reusable =
@@ -159,10 +215,6 @@ fn script_command(name: &str, script: &str, hash: &str, arguments: impl ToRedisA
 pub(super) fn is_redirection(error: &RedisError) -> bool {
     error.code().is_some_and(|code| REDIRECTIONS.contains(&code))
         || error.detail().is_some_and(|detail| detail.contains("-READONLY"))
-}
-
-fn is_denial(error: &RedisError) -> bool {
-    matches!(error.code(), Some("ERR" | "NOPERM"))
 }
 
 /// `None` if the command is renamed or denied.

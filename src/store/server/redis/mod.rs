@@ -1,13 +1,15 @@
 //! The Redis store.
 
 mod connection;
-mod guards;
+mod evidence;
 mod scan;
 mod scripts;
 mod url;
+mod witnesses;
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -15,13 +17,21 @@ use redis::{RedisError, RedisResult, ToRedisArgs};
 use rustls::crypto::CryptoProvider;
 
 use self::connection::{Connection, is_redirection, unless_denied};
-use self::guards::{Guards, failover_mark};
+use self::evidence::Syncing;
 use self::url::{Settings, Topology};
 use super::pool::{DEFAULT_TIMEOUT, Pool, Resend, Server};
-use super::tls::{provider, with_advice};
 use crate::error::{Error, Result};
 use crate::store::contract::{Key, Record, Store, Version};
 use crate::store::increment::Increment;
+use crate::store::proof::{Warnings, refuse_unless_proven};
+use crate::store::timeline::Timeline;
+use crate::store::tls::{provider, with_advice};
+
+const HIDES_LOSSES: &str = "Redis does not report its `run_id` and replication ids, so a restart or \
+    a failover that loses writes would go unnoticed and could repeat numbers; allow `INFO`";
+const WAITS_FOR_SYNC: &str = "Redis does not show that it syncs each write, so each write to a count \
+    waits for its next sync, up to a second; set `appendfsync always` and allow `CONFIG GET`, or set \
+    a `counter_block` and a `max_wait` of 3 s";
 
 const ADVICE: &[(&str, &str)] = &[
     ("UnknownIssuer", "for a private authority, add `sslrootcert=FILE` to the URL"),
@@ -37,7 +47,7 @@ const ADVICE: &[(&str, &str)] = &[
 ///
 /// Redis can lose writes. So when a namespace is new or missing, or the server has restarted or
 /// failed over, new workers are held back for one lease plus the lead. See
-/// [servers](crate::guide::servers#redis).
+/// [servers](crate::guide::servers#redis) and [durability](crate::guide::durability).
 ///
 /// ```no_run
 /// use orderflake::{Layout, RedisStore, SnowflakeGenerator};
@@ -60,7 +70,9 @@ impl std::panic::RefUnwindSafe for RedisStore {}
 
 struct Redis {
     settings: Settings,
-    guards: Guards,
+    warnings: Warnings,
+    /// As the latest proof found.
+    syncs_on_request: AtomicBool,
 }
 
 impl Server for Redis {
@@ -68,12 +80,12 @@ impl Server for Redis {
 
     type Connection = Connection;
 
-    async fn connect(&self, _timeout: Duration) -> Result<Connection> {
+    async fn connect(&self, timeout: Duration) -> Result<Connection> {
         // The client takes only the process's default provider, and panics if there is none.
         if self.settings.uses_tls && CryptoProvider::get_default().is_none() {
             let _ = Arc::unwrap_or_clone(provider()?).install_default();
         }
-        Connection::open(&self.settings.topology).await.map_err(store_error)
+        Connection::open(&self.settings.topology, timeout).await.map_err(store_error)
     }
 
     /// `PING` may be denied to a user who has only the commands that the store needs.
@@ -102,7 +114,9 @@ impl RedisStore {
     pub fn open(url: &str) -> Result<Self> {
         let settings = Settings::parse(url)?;
         let Settings { volatile_counts, connection_limit, .. } = settings;
-        let pool = Pool::new(Redis { settings, guards: Guards::default() }, connection_limit);
+        let server =
+            Redis { settings, warnings: Warnings::default(), syncs_on_request: false.into() };
+        let pool = Pool::new(server, connection_limit);
         Ok(Self { pool: Arc::new(pool), timeout: DEFAULT_TIMEOUT, volatile_counts })
     }
 
@@ -112,9 +126,10 @@ impl RedisStore {
         Self { timeout, ..self }
     }
 
-    /// Allows `{counter}` on a Redis that has no append-only file, or may evict any key.
+    /// Allows `{counter}` on a Redis that does not show that it keeps each write, such as any with
+    /// replicas. `?volatile_counts=true` in the URL does the same.
     ///
-    /// If such a server loses writes, **counts start again and numbers repeat**.
+    /// If the server loses writes, **counts go back and numbers repeat**.
     #[must_use]
     pub fn allow_volatile_counts(self) -> Self {
         Self { volatile_counts: true, ..self }
@@ -128,6 +143,26 @@ impl RedisStore {
         self.pool.call(self.timeout, resend, async |connection| {
             request(connection).await.map_err(store_error)
         })
+    }
+
+    /// A call whose answer counts only if it came from the present primary of `hash`.
+    fn call_primary<T: Send>(
+        &self,
+        hash: &str,
+        request: impl AsyncFn(&mut Connection) -> RedisResult<T> + Sync,
+    ) -> Result<T> {
+        let topology = &self.pool.server.settings.topology;
+        self.call(Resend::Allowed, async |connection| {
+            connection.confirmed(topology, hash, &request).await
+        })
+    }
+
+    /// Makes a count durable. The log is synced in order, so that covers all earlier records too.
+    async fn sync(&self, connection: &mut Connection) -> RedisResult<()> {
+        if self.pool.server.syncs_on_request.load(Ordering::Relaxed) {
+            connection.wait_for_disk().await?;
+        }
+        Ok(())
     }
 }
 
@@ -153,14 +188,7 @@ fn add_arguments(key: &Key, increment: &Increment) -> impl ToRedisArgs {
 impl Store for RedisStore {
     fn read(&self, key: &Key) -> Result<Option<Record>> {
         let hash = hash_of(key);
-        let fresh = (key.name() == scripts::HOLD_RECORD).then(Version::random).transpose()?;
         let field: Option<String> = self.call(Resend::Allowed, async |connection| {
-            if let Some(fresh) = fresh
-                && let Some(mark) =
-                    failover_mark(&connection.info(&hash).await?, connection.is_cluster())
-            {
-                return connection.eval(scripts::READ_HOLD, &hash, (fresh.to_string(), mark)).await;
-            }
             connection.query(&hash, redis::cmd("HGET").arg((&hash, key.name()))).await
         })?;
         field.as_deref().map(record_of).transpose()
@@ -170,12 +198,20 @@ impl Store for RedisStore {
         let expected = expected.map(|version| version.to_string()).unwrap_or_default();
         let (hash, field) = (hash_of(key), format!("{} {}", new.version(), new.value()));
         let arguments = (key.name(), expected, field);
-        self.call(Resend::Allowed, async |c| c.eval(scripts::SWAP, &hash, &arguments).await)
+        self.call_primary(&hash, async |connection| {
+            let won = connection.eval(scripts::SWAP, &hash, &arguments).await?;
+            if won && Increment::is_count(new) {
+                self.sync(connection).await?;
+            }
+            Ok(won)
+        })
     }
 
+    /// No witness confirms it: where there are any, the user has accepted that counts are volatile.
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
         let last = self.call(Resend::Never(key), async |connection| {
             match connection.add(&hash_of(key), add_arguments(key, increment)).await {
+                Ok(Some(last)) => self.sync(connection).await.map(|()| Some(last)),
                 Err(error) if is_redirection(&error) => Ok(None),
                 answer => answer,
             }
@@ -186,17 +222,40 @@ impl Store for RedisStore {
     }
 
     fn incarnation(&self) -> Result<Option<String>> {
-        let info = self.call(Resend::Allowed, async |connection| connection.info("").await)?;
-        Ok(Some(self.pool.server.guards.incarnation(&info)))
+        let info = self.call_primary("", async |connection| connection.info("", None).await)?;
+        let run_id: Option<String> = info.get("run_id");
+        let hides_losses = run_id.is_none() || !info.contains_key(&"master_replid2");
+        self.pool.server.warnings.set(HIDES_LOSSES, hides_losses);
+        Ok(Some(run_id.unwrap_or_else(|| "unknown".into())))
     }
 
     fn check_keeps_counts(&self) -> Result<()> {
         if self.volatile_counts {
             return Ok(());
         }
-        let primaries = self.call(Resend::Allowed, Connection::info_of_all)?;
-        let Redis { settings, guards } = &self.pool.server;
-        guards.check_keeps_counts(&primaries, !matches!(settings.topology, Topology::Single(_)))
+        let Redis { settings, warnings, syncs_on_request } = &self.pool.server;
+        let syncing = match settings.topology {
+            Topology::Single(_) => self.call(Resend::Allowed, Connection::evidence)?.prove(),
+            Topology::Sentinel(_) | Topology::Cluster(..) => Err(evidence::CAN_FAIL_OVER),
+        };
+        if let Ok(syncing) = syncing {
+            syncs_on_request.store(syncing == Syncing::OnRequest, Ordering::Relaxed);
+            warnings.set(WAITS_FOR_SYNC, syncing == Syncing::OnRequest);
+        }
+        refuse_unless_proven(syncing.map(drop), Redis::NAME)
+    }
+
+    fn timeline(&self, namespace: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
+        let hash = hash_of(&Key::new(namespace, ""));
+        self.call_primary(&hash, async |connection| {
+            let is_cluster = connection.is_cluster();
+            let info = connection.info(&hash, (!is_cluster).then_some("replication")).await?;
+            Ok(evidence::timeline(&info, is_cluster, earlier))
+        })
+    }
+
+    fn allows_volatile_counts(&self) -> bool {
+        self.volatile_counts
     }
 
     fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {
@@ -217,7 +276,7 @@ impl Store for RedisStore {
     }
 
     fn warning(&self) -> Option<String> {
-        self.pool.server.guards.warning()
+        self.pool.server.warnings.joined()
     }
 }
 

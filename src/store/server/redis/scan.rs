@@ -10,6 +10,9 @@ use crate::store::server::pool::Resend;
 
 const PAGE: usize = 2000;
 
+const NO_LISTING: &str = "Redis does not list a namespace's records, so a template that only \
+    orderflake 0.1 has used cannot be seen, and could be repeated; allow `HSCAN`";
+
 impl RedisStore {
     pub(super) fn scan_records(
         &self,
@@ -26,7 +29,7 @@ impl RedisStore {
                 .call(Resend::Allowed, async |connection| {
                     unless_denied(connection.query(&hash, &command).await)
                 })?;
-            self.pool.server.guards.note_listing(page.is_some());
+            self.pool.server.warnings.set(NO_LISTING, page.is_none());
             let Some((next, page)) = page else { return Ok(None) };
             fields.extend(page);
             if next == 0 {

@@ -27,21 +27,3 @@ local sum = last + ARGV[3]
 if sum > ARGV[5] + 0 then return end
 call('HSET', hash, name, fresh .. (sum < 2^31 and ' v1 last=%d' or ' v1 last=%.0f'):format(sum))
 return last";
-
-/// The record in which generators note a quarantine, and the incarnation that it was for.
-pub(super) const HOLD_RECORD: &str = "hold";
-
-/// Takes a fresh version and the server's failover mark, and returns the `hold` field.
-///
-/// If the mark is new, it first removes the incarnation from that record. The next generator to
-/// read it, of any release, then starts one quarantine and writes the incarnation back.
-pub(super) const READ_HOLD: &str = "
-local hold, seen = redis.call('HGET', KEYS[1], 'hold'), redis.call('HGET', KEYS[1], 'failover')
-if seen and seen:sub(34) == ARGV[2] then return hold end
-local value = hold and hold:match('^%x+( v1 until=%d+)')
-if value then
-  hold = ARGV[1] .. value
-  redis.call('HSET', KEYS[1], 'hold', hold)
-end
-redis.call('HSET', KEYS[1], 'failover', ARGV[1] .. ' ' .. ARGV[2])
-return hold";

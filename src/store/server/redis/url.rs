@@ -1,15 +1,15 @@
 //! What a Redis URL asks for: one server, a primary found through Sentinel, or a cluster.
 
 use redis::cluster::ClusterClient;
-use redis::sentinel::{SentinelClient, SentinelClientBuilder, SentinelServerType};
 use redis::{
-    Client, ClientTlsConfig, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisResult,
-    TlsCertificates, TlsMode,
+    Client, ClientTlsConfig, ConnectionInfo, IntoConnectionInfo, RedisConnectionInfo,
+    TlsCertificates,
 };
 
+use super::witnesses::{Address, Login, address_of, client};
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::server::options::Options;
-use crate::store::server::tls::TlsFiles;
+use crate::store::options::Options;
+use crate::store::tls::TlsFiles;
 
 const OPTIONS: &[&str] = &[
     "connection_limit",
@@ -36,17 +36,15 @@ pub(super) struct Settings {
 
 pub(super) enum Topology {
     Single(Client),
-    Sentinel(Sentinels),
-    Cluster(Box<ClusterClient>),
+    Sentinel(Box<Sentinels>),
+    Cluster(Box<ClusterClient>, Login),
 }
 
 pub(super) struct Sentinels {
-    /// The address of each sentinel, with the credentials and database of the primary.
-    nodes: Vec<ConnectionInfo>,
-    service: String,
-    username: Option<String>,
-    password: Option<String>,
-    certificates: Option<TlsCertificates>,
+    pub addresses: Vec<Address>,
+    pub service: String,
+    pub login: Login,
+    pub primary_login: Login,
 }
 
 impl Settings {
@@ -83,12 +81,7 @@ impl Settings {
 
         let topology = match kind {
             "" | "unix" => {
-                let info = node(base.to_owned())?;
-                let client = match certificates {
-                    Some(certificates) => Client::build_with_tls(info, certificates),
-                    None => Client::open(info),
-                };
-                Topology::Single(client.map_err(malformed)?)
+                Topology::Single(client(node(base.to_owned())?, certificates).map_err(malformed)?)
             }
             "sentinel" => {
                 let (credentials, hosts, path) = split_hosts(rest)?;
@@ -104,25 +97,27 @@ impl Settings {
                     let port = if has_port { String::new() } else { format!(":{SENTINEL_PORT}") };
                     node(format!("{transport}://{credentials}{host}{port}/{db}"))
                 });
-                Topology::Sentinel(Sentinels {
-                    nodes: nodes.collect::<Result<_>>()?,
+                let nodes = nodes.collect::<Result<Vec<_>>>()?;
+                let primary_login = Login { info: first(&nodes)?, certificates };
+                Topology::Sentinel(Box::new(Sentinels {
+                    addresses: nodes.iter().filter_map(address_of).collect(),
                     service: service.to_owned(),
-                    username: options.get("sentinel_username").map(str::to_owned),
-                    password: options.get("sentinel_password").map(str::to_owned),
-                    certificates,
-                })
+                    login: sentinel_login(primary_login.clone(), &options),
+                    primary_login,
+                }))
             }
             "cluster" => {
                 let (credentials, hosts, db) = split_hosts(rest)?;
                 let nodes =
                     hosts.split(',').map(|h| node(format!("{transport}://{credentials}{h}/{db}")));
+                let nodes = nodes.collect::<Result<Vec<_>>>()?;
+                let login = Login { info: first(&nodes)?, certificates: certificates.clone() };
                 // The client's own retries would send an add twice.
-                let mut builder =
-                    ClusterClient::builder(nodes.collect::<Result<Vec<_>>>()?).retries(0);
+                let mut builder = ClusterClient::builder(nodes).retries(0);
                 if let Some(certificates) = certificates {
                     builder = builder.certs(certificates);
                 }
-                Topology::Cluster(Box::new(builder.build().map_err(malformed)?))
+                Topology::Cluster(Box::new(builder.build().map_err(malformed)?), login)
             }
             _ => {
                 return Err(ErrorKind::Config.error(
@@ -130,7 +125,7 @@ impl Settings {
                 ));
             }
         };
-        let volatile_counts = options.flag("volatile_counts")? == Some(true);
+        let volatile_counts = options.allows_volatile_counts()?;
         Ok(Self {
             topology,
             uses_tls,
@@ -140,41 +135,20 @@ impl Settings {
     }
 }
 
-impl Sentinels {
-    /// A client keeps its connections, which belong to one runtime, so each look-up needs its own.
-    pub fn client(&self) -> RedisResult<SentinelClient> {
-        let addresses = self.nodes.iter().map(|node| node.addr().clone());
-        let mut builder =
-            SentinelClientBuilder::new(addresses, &self.service, SentinelServerType::Master)?;
-        if let Some(node) = self.nodes.first() {
-            let primary = node.redis_settings();
-            builder = builder
-                .set_client_to_redis_db(primary.db())
-                .set_client_to_redis_protocol(primary.protocol());
-            if let Some(username) = primary.username() {
-                builder = builder.set_client_to_redis_username(username);
-            }
-            if let Some(password) = primary.password() {
-                builder = builder.set_client_to_redis_password(password);
-            }
-            if let &ConnectionAddr::TcpTls { insecure, .. } = node.addr() {
-                let mode = if insecure { TlsMode::Insecure } else { TlsMode::Secure };
-                builder = builder.set_client_to_redis_tls_mode(mode);
-            }
-        }
-        if let Some(username) = &self.username {
-            builder = builder.set_client_to_sentinel_username(username);
-        }
-        if let Some(password) = &self.password {
-            builder = builder.set_client_to_sentinel_password(password);
-        }
-        if let Some(certificates) = &self.certificates {
-            builder = builder
-                .set_client_to_redis_certificates(certificates.clone())
-                .set_client_to_sentinel_certificates(certificates.clone());
-        }
-        builder.build()
+fn first(nodes: &[ConnectionInfo]) -> Result<ConnectionInfo> {
+    nodes.first().cloned().ok_or_else(|| malformed(()))
+}
+
+/// Sentinels share the primary's TLS settings, but not its credentials or database.
+fn sentinel_login(primary: Login, options: &Options) -> Login {
+    let mut settings = RedisConnectionInfo::default();
+    if let Some(username) = options.get("sentinel_username") {
+        settings = settings.set_username(username);
     }
+    if let Some(password) = options.get("sentinel_password") {
+        settings = settings.set_password(password);
+    }
+    Login { info: primary.info.set_redis_settings(settings), ..primary }
 }
 
 /// The parts of `//credentials@hosts/path`, with the `@` kept.

@@ -44,6 +44,16 @@ impl Options {
         Ok((base, Self(options)))
     }
 
+    /// Takes the options `names` out of a URL whose others are for the client to read.
+    #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-sqlite"))]
+    pub fn take(url: &str, server: &str, names: &[&str]) -> Result<(String, Self)> {
+        let (base, query) = url.split_once('?').unwrap_or((url, ""));
+        let is_taken = |pair: &&str| pair.split('=').next().is_some_and(|n| names.contains(&n));
+        let (taken, left): (Vec<_>, Vec<_>) = query.split_terminator('&').partition(is_taken);
+        let (_, options) = Self::split(&format!("?{}", taken.join("&")), server, names)?;
+        Ok((format!("{base}?{}", left.join("&")), options))
+    }
+
     pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
         self.0.iter().filter(move |(n, _)| n == name).map(|(_, value)| value.as_str())
     }
@@ -70,6 +80,10 @@ impl Options {
 
     pub fn flag(&self, name: &str) -> Result<Option<bool>> {
         self.choice(name, &[("true", true), ("false", false), ("1", true), ("0", false)])
+    }
+
+    pub fn allows_volatile_counts(&self) -> Result<bool> {
+        Ok(self.flag("volatile_counts")? == Some(true))
     }
 
     pub fn connection_limit(&self) -> Result<usize> {

@@ -6,22 +6,27 @@ use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, Server
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+    SupportedProtocolVersion,
+};
 use x509_cert::der::Decode;
 use x509_cert::der::oid::db::rfc4519::COMMON_NAME;
 use x509_cert::{Certificate, TbsCertificate};
 
+use crate::error::ErrorKind;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum NameCheck {
+pub(in crate::store) enum NameCheck {
     Never,
     UnlessPinned,
     Always,
 }
 
 #[derive(Debug)]
-pub(super) struct Trust {
+pub(in crate::store) struct Trust {
     roots: RootCertStore,
     /// A server may present one of these itself, as a self-signed one does.
     pinned: Vec<CertificateDer<'static>>,
@@ -43,11 +48,34 @@ impl Trust {
     }
 }
 
+/// With no `trust`, any certificate is accepted. `identity` is the client's certificate and key.
+///
+/// Build it for each connection, since the application may install its provider after `open`.
+pub(in crate::store) fn client_config(
+    trust: Option<Arc<Trust>>,
+    identity: Option<&(Vec<u8>, Vec<u8>)>,
+    versions: &[&'static SupportedProtocolVersion],
+) -> crate::Result<ClientConfig> {
+    let provider = super::provider()?;
+    let verifier = Verifier { trust, algorithms: provider.signature_verification_algorithms };
+    let builder = ClientConfig::builder_with_provider(provider)
+        .with_protocol_versions(versions)
+        .map_err(crate::Error::store)?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(verifier));
+    let Some((chain, key)) = identity else { return Ok(builder.with_no_client_auth()) };
+    let chain = CertificateDer::pem_slice_iter(chain).flatten().collect();
+    let key = PrivateKeyDer::from_pem_slice(key).map_err(crate::Error::store)?;
+    builder.with_client_auth_cert(chain, key).map_err(|cause| {
+        ErrorKind::Config.error(format!("cannot use the client's certificate and key: {cause}"))
+    })
+}
+
 #[derive(Debug)]
-pub(super) struct Verifier {
+struct Verifier {
     /// `None` accepts any certificate.
-    pub trust: Option<Arc<Trust>>,
-    pub algorithms: WebPkiSupportedAlgorithms,
+    trust: Option<Arc<Trust>>,
+    algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl Verifier {

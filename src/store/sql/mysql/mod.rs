@@ -1,24 +1,27 @@
 //! MySQL and MariaDB.
 
+mod tunnel;
+mod url;
+
 use std::marker::PhantomData;
 
 use sqlx::error::DatabaseError;
-use sqlx::mysql::{MySqlConnectOptions, MySqlDatabaseError, MySqlPoolOptions};
+use sqlx::mysql::MySqlDatabaseError;
 use sqlx::{MySql, MySqlConnection};
 
-use super::SqlStore;
-use super::connections::Connections;
+pub(in crate::store) use self::url::open;
 use super::dialect::{Dialect, Driver, cannot_create, impl_driver};
 use super::table::Table;
 use crate::error::{ErrorKind, Result};
+use crate::store::proof::{Ask, Doubt, Setup, require};
+use crate::store::timeline::Timeline;
 
-/// Returns the engine, the number of binary key columns, and how commits are synced.
+/// Returns the engine, and the number of binary key columns.
 const FIND: &str = "
     SELECT COALESCE(engine, 'none'),
         (SELECT CAST(COUNT(*) AS CHAR) FROM information_schema.columns
             WHERE table_schema = DATABASE() AND table_name = 'orderflake_records'
-            AND column_name IN ('namespace', 'name') AND data_type = 'varbinary'),
-        CAST(@@innodb_flush_log_at_trx_commit AS CHAR)
+            AND column_name IN ('namespace', 'name') AND data_type = 'varbinary')
     FROM information_schema.tables
     WHERE table_schema = DATABASE() AND table_name = 'orderflake_records'";
 
@@ -45,45 +48,45 @@ const UPDATE: &str = "
     UPDATE orderflake_records SET version = ?, value = ?
     WHERE namespace = ? AND name = ? AND version = ?";
 
-const NOT_DURABLE: &str = "the server does not sync each commit, so a crash can repeat numbers; set \
-                           `innodb_flush_log_at_trx_commit = 1`";
+const SETUP: &str = "SELECT @@innodb_flush_log_at_trx_commit, @@log_bin, @@sync_binlog";
+
+/// MariaDB shows its replicas to anyone, and MySQL only to a role with the `PROCESS` privilege.
+const REPLICAS: [&str; 2] = [
+    "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_connected' AND Value <> '0'",
+    "SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%' LIMIT 1",
+];
+
+/// Replication needs these to differ between servers. MariaDB has no UUID, and skips that comment.
+const SERVER_ID: &str = "SELECT COALESCE(/*!50700 @@server_uuid, */ @@server_id)";
 
 const ER_CHECKREAD: u16 = 1020;
 const ER_LOCK_WAIT_TIMEOUT: u16 = 1205;
 const ER_LOCK_DEADLOCK: u16 = 1213;
 
-/// sqlx ignores any other, so `ssl=true` would silently connect without TLS.
-const URL_OPTIONS: [&str; 15] = [
-    "ssl-mode",
-    "sslmode",
-    "ssl-ca",
-    "sslca",
-    "ssl-cert",
-    "sslcert",
-    "ssl-key",
-    "sslkey",
-    "tls-sni-servername",
-    "socket",
-    "charset",
-    "collation",
-    "timezone",
-    "time-zone",
-    "statement-cache-capacity",
-];
+/// An unknown table or variable, or a missing privilege.
+const DENIALS: [u16; 5] = [1109, 1142, 1146, 1193, 1227];
 
 impl_driver!(MySql, persistent: true);
 
 impl Dialect for MySql {
     /// Strict mode refuses a long key instead of cutting it. This isolation level locks no gaps.
-    /// Only MariaDB runs the text in `/*M! */`.
+    /// MySQL has no limit on an idle transaction but that on an idle connection.
     const BEGIN: &str = "
-        SET SESSION innodb_lock_wait_timeout = 1, lock_wait_timeout = 1,
-            /*M! idle_transaction_timeout = 5, */
+        SET SESSION innodb_lock_wait_timeout = 1, lock_wait_timeout = 1, wait_timeout = 5,
             sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION';
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
         START TRANSACTION";
 
-    const IDENTITY: &str = "SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, DATABASE())";
+    const COMMIT: &str = "COMMIT; SET SESSION wait_timeout = DEFAULT";
+
+    const ROLLBACK: &str = "ROLLBACK; SET SESSION wait_timeout = DEFAULT";
+
+    /// The bits above the lowest 24 are the server's id and the second in which it started.
+    const RUN: &str = "SELECT UUID_SHORT() >> 24";
+
+    const IDENTITY: &str = "
+        SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, DATABASE(), @@server_id
+            /*!50700 , @@server_uuid */)";
 
     const FIND: &str = FIND;
 
@@ -102,18 +105,18 @@ impl Dialect for MySql {
             found = Self::fetch(connection, FIND, &[]).await.map_err(Self::error)?;
         }
         match found.first().map(Vec::as_slice) {
-            Some([_, binary_columns, _]) if binary_columns != "2" => Err(ErrorKind::Config.error(
+            Some([_, binary_columns]) if binary_columns != "2" => Err(ErrorKind::Config.error(
                 "`orderflake_records` does not compare keys byte for byte; make its columns \
                  `namespace` and `name` VARBINARY",
             )),
-            Some([engine, _, flush]) if engine == "InnoDB" => Ok(Table {
+            Some([engine, _]) if engine == "InnoDB" => Ok(Table {
                 read: READ.into(),
                 lock: format!("{READ} FOR UPDATE"),
                 insert: INSERT.into(),
                 update: UPDATE.into(),
                 list: LIST.into(),
                 namespaces: "SELECT DISTINCT namespace FROM orderflake_records".into(),
-                warning: matches!(flush.as_str(), "0" | "2").then(|| NOT_DURABLE.into()),
+                timeline: SERVER_ID.into(),
                 database: PhantomData,
             }),
             _ => Err(ErrorKind::Config.error(
@@ -123,31 +126,41 @@ impl Dialect for MySql {
         }
     }
 
+    /// With a binary log, recovery rolls back a commit that the log has lost. MariaDB's flush
+    /// setting 3 syncs the commit in InnoDB too.
+    fn examine(ask: &Ask<'_>) -> Result<Setup> {
+        let proof = match ask(SETUP)?.as_deref() {
+            Some([flush, has_binary_log, log_sync]) => require(
+                matches!(flush.as_str(), "1" | "3"),
+                "server does not sync each commit; set `innodb_flush_log_at_trx_commit = 1`",
+            )
+            .and(require(
+                has_binary_log == "0" || log_sync == "1" || flush == "3",
+                "server does not sync its binary log at each commit; set `sync_binlog = 1`",
+            )),
+            _ => Err(Doubt("server hides how it syncs commits; use one that shows it")),
+        };
+        let mut has_asynchronous_replica = false;
+        for query in REPLICAS {
+            has_asynchronous_replica |= ask(query)?.is_some_and(|row| !row.is_empty());
+        }
+        Ok(Setup { proof, has_asynchronous_replica })
+    }
+
+    /// No other server is known to have every write. Semi-synchronous replication gives up waiting
+    /// without an error, and a promoted replica need not have applied what it received.
+    fn timeline(ask: &Ask<'_>, query: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
+        let server = ask(query)?.map(|row| row.concat());
+        Ok(server.map(|server| Timeline::new(&server, earlier == Some(&server))))
+    }
+
+    fn is_denial(error: &dyn DatabaseError) -> bool {
+        let number = error.try_downcast_ref().map(MySqlDatabaseError::number);
+        number.is_some_and(|number| DENIALS.contains(&number))
+    }
+
     fn is_conflict(error: &dyn DatabaseError) -> bool {
         let number = error.try_downcast_ref().map(MySqlDatabaseError::number);
         matches!(number, Some(ER_CHECKREAD | ER_LOCK_WAIT_TIMEOUT | ER_LOCK_DEADLOCK))
     }
-}
-
-/// A store at `mysql:{rest}`. No message quotes the URL, which may hold a password.
-pub(in crate::store) fn open(rest: &str) -> Result<SqlStore<MySql>> {
-    let options = format!("mysql:{rest}").parse::<MySqlConnectOptions>().ok();
-    let options =
-        options.filter(|options| rest.starts_with("//") && options.get_database().is_some());
-    let options = options.ok_or_else(|| {
-        ErrorKind::Config.error(
-            "the MySQL URL is malformed; write mysql://user:password@host:port/database with the \
-             password percent-encoded",
-        )
-    })?;
-    let query = rest.split_once('?').map_or("", |(_, query)| query);
-    let mut names = query.split_terminator('&').filter_map(|pair| pair.split('=').next());
-    if let Some(index) = names.position(|name| !URL_OPTIONS.contains(&name)) {
-        return Err(ErrorKind::Config.error(format!(
-            "option {} of the MySQL URL is unknown; use only {}",
-            index + 1,
-            URL_OPTIONS.join(", ")
-        )));
-    }
-    Connections::new(MySqlPoolOptions::new(), options).map(SqlStore::with)
 }

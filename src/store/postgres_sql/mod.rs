@@ -3,17 +3,37 @@
 //! Every parameter is given as text, and every column of a result is `text`. No statement needs
 //! session state.
 
+pub(super) mod evidence;
+
 use crate::error::{ErrorKind, Result};
 use crate::store::increment::Increment;
 
 /// One row for each table of that name in the database, whatever the role and `search_path`: the
-/// three fields of a [`Found`].
+/// fields of a [`Found`].
+///
+/// Row-level security is known to hide nothing only under a policy of `USING (true)`, with no
+/// restrictive one beside it.
 pub(crate) const FIND: &str = "
+    WITH policy AS (
+        SELECT p.*, pg_get_expr(polqual, polrelid) = 'true' AS takes_all, r.rolname
+        FROM pg_policy p JOIN pg_roles r ON r.rolname IN ('anon', 'authenticated', current_user)
+            AND EXISTS (SELECT FROM unnest(polroles) AS named
+                WHERE CASE WHEN named = 0 THEN true ELSE pg_has_role(r.oid, named, 'USAGE') END)
+        WHERE polrelid IN (SELECT oid FROM pg_class WHERE relname = 'orderflake_records'))
     SELECT n.nspname::text, (c.relpersistence = 'p')::text,
-        (NOT c.relrowsecurity AND EXISTS (
+        EXISTS (
             SELECT FROM pg_roles r WHERE r.rolname IN ('anon', 'authenticated')
             AND has_schema_privilege(r.oid, n.oid, 'USAGE')
-            AND has_table_privilege(r.oid, c.oid, 'INSERT, UPDATE, DELETE')))::text
+            AND (has_table_privilege(r.oid, c.oid, 'DELETE')
+                OR has_any_column_privilege(r.oid, c.oid, 'INSERT, UPDATE'))
+            AND (NOT c.relrowsecurity OR r.rolbypassrls OR r.oid = c.relowner OR EXISTS (
+                SELECT FROM policy WHERE polrelid = c.oid AND rolname = r.rolname
+                AND polpermissive AND polcmd <> 'r' AND pg_get_expr(polqual, polrelid)
+                    IS DISTINCT FROM 'false')))::text,
+        (NOT row_security_active(c.oid) OR (
+            SELECT bool_or(polpermissive AND takes_all) AND bool_and(polpermissive OR takes_all)
+            FROM policy WHERE polrelid = c.oid AND rolname = current_user
+                AND polcmd IN ('*', 'r') AND polqual IS NOT NULL) IS TRUE)::text
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relname = 'orderflake_records' AND c.relpersistence <> 't'
         AND c.relkind IN ('r', 'p', 'v', 'f')
@@ -35,16 +55,22 @@ const LARGEST_ADDED: u64 = 999_999_999_999_999_999;
 pub(crate) struct Found {
     schema: String,
     is_logged: bool,
+    /// Supabase's web API can write to it.
     is_exposed: bool,
+    shows_all_rows: bool,
 }
 
 impl Found {
-    pub fn new(schema: &str, is_logged: &str, is_exposed: &str) -> Self {
-        Self {
-            schema: schema.to_owned(),
+    pub fn new(row: &[String]) -> Result<Self> {
+        let [schema, is_logged, is_exposed, shows_all_rows] = row else {
+            return Err(ErrorKind::Store.error("the table was described in an unknown way"));
+        };
+        Ok(Self {
+            schema: schema.clone(),
             is_logged: is_logged == "true",
             is_exposed: is_exposed == "true",
-        }
+            shows_all_rows: shows_all_rows == "true",
+        })
     }
 }
 
@@ -66,8 +92,8 @@ pub(crate) struct Table {
     pub list: String,
     /// Takes no parameters, and returns each namespace.
     pub namespaces: String,
-    /// For [`Store::warning`](crate::Store::warning).
-    pub warning: Option<String>,
+    /// For [`evidence::timeline`].
+    pub timeline: String,
 }
 
 impl Table {
@@ -100,13 +126,22 @@ impl Table {
                  {name} SET LOGGED`"
             )));
         }
-        let warning = table.is_exposed.then(|| {
-            format!(
+        if table.is_exposed {
+            return Err(ErrorKind::Config.error(format!(
                 "the role `anon` or `authenticated` can change `orderflake_records`, which on \
-                 Supabase opens it to the web API; run `ALTER TABLE {name} ENABLE ROW LEVEL SECURITY`"
-            )
-        });
-        Ok(Some(Self::named(&name, warning)))
+                 Supabase opens it to the web API; run `REVOKE ALL ON {name} FROM PUBLIC, anon, \
+                 authenticated`, or `ALTER TABLE {name} ENABLE ROW LEVEL SECURITY` with no policy \
+                 for them"
+            )));
+        }
+        if !table.shows_all_rows {
+            return Err(ErrorKind::Config.error(format!(
+                "row-level security may hide rows of `orderflake_records` from this role, and hidden \
+                 counts would look unused; as its owner, run `CREATE POLICY orderflake ON {name} TO \
+                 THIS_ROLE USING (true)`, and drop any restrictive policy"
+            )));
+        }
+        Ok(Some(Self::named(&name)))
     }
 
     /// The statement for an increment. `$3` to `$6` are [`add_parameters`], and the row is for
@@ -116,7 +151,7 @@ impl Table {
         if increment.floor > 0 { &self.add_to_existing } else { &self.add }
     }
 
-    fn named(table: &str, warning: Option<String>) -> Self {
+    fn named(table: &str) -> Self {
         let durably = format!("WITH durable AS (SELECT {DURABLY})");
         let insert = format!("INSERT INTO {table} AS r (namespace, name, version, value)");
         let or_update = "ON CONFLICT (namespace, name) DO UPDATE SET version = $3";
@@ -154,7 +189,7 @@ impl Table {
                 WHERE namespace = $1 AND left(name, length($2::text)) = $2"
             ),
             namespaces: format!("SELECT DISTINCT namespace FROM {table}"),
-            warning,
+            timeline: format!("{}, to_regclass({})::oid::text", evidence::TIMELINE, literal(table)),
         }
     }
 }

@@ -1,4 +1,7 @@
-//! What both stores need for TLS: certificate files, a cryptography provider, and advice.
+//! What the stores need for TLS: certificate files, a cryptography provider, and advice.
+
+#[cfg(any(feature = "postgres", feature = "sqlx-mysql"))]
+pub(super) mod verifier;
 
 use std::fs;
 use std::sync::Arc;
@@ -44,7 +47,11 @@ impl TlsFiles {
     }
 }
 
-fn read_pem<T: PemObject>(options: &Options, name: &str, content: &str) -> Result<Option<Vec<u8>>> {
+pub(super) fn read_pem<T: PemObject>(
+    options: &Options,
+    name: &str,
+    content: &str,
+) -> Result<Option<Vec<u8>>> {
     let Some(path) = options.get(name) else { return Ok(None) };
     let problem = match fs::read(path) {
         Ok(pem) if T::from_pem_slice(&pem).is_ok() => return Ok(Some(pem)),

@@ -1,0 +1,199 @@
+//! Admits a template to a namespace, so that no number is issued twice whatever templates are used.
+//!
+//! Every check comes before the first write, so a template that is refused leaves no trace.
+
+use super::Namespace;
+use super::clashes::{Standing, share_records};
+use super::counts::Predecessors;
+use super::outline::{Outline, Relation};
+use super::register::Registered;
+use super::templates::{SHAPES, Templates, bare_meaning};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::Format;
+use crate::template::Signature;
+
+/// What the user says of a template.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rules {
+    pub allows_overlap: bool,
+    /// Other namespaces whose templates it must not overlap.
+    pub apart_from: Vec<String>,
+    /// Its numbers exist already, so it is too late to refuse its spelling.
+    pub is_adopted: bool,
+}
+
+/// A template that has passed every check, and is not on record yet.
+pub(crate) struct Admission<'a> {
+    namespace: &'a Namespace,
+    format: &'a Format,
+    rules: &'a Rules,
+    /// The register as it will be.
+    templates: Templates,
+    /// The template's own index in it.
+    ours: usize,
+    has_shape: bool,
+}
+
+impl Namespace {
+    /// Fails if the format could repeat a number of one on record. It writes nothing.
+    pub fn admit<'a>(&'a self, format: &'a Format, rules: &'a Rules) -> Result<Admission<'a>> {
+        if let Some(layout) = format.layout() {
+            self.check_layout(&layout)?;
+        }
+        let signature = format.signature();
+        let shape = self.read(&format!("{SHAPES}{}", signature.shape))?;
+        if let Some(shape) = &shape {
+            self.check_meaning(&shape.body, &signature)?;
+        }
+
+        let mut templates = self.templates_beside(Some(&signature))?;
+        let (register, outline) = (&mut templates.entries, Outline::of(format));
+        let is_on_record = |entry: &Registered| entry.outline.is_same_template(&outline);
+        if !rules.is_adopted && !register.iter().any(is_on_record) {
+            check_spelling(format, &outline, register)?;
+        }
+        let was_checked = register.iter().any(|e| is_on_record(e) && !e.allows_overlap);
+        let standing = if was_checked { Standing::OnRecord } else { Standing::New };
+
+        let is_ours = |entry: &Registered| {
+            entry.outline == outline && entry.allows_overlap == rules.allows_overlap
+        };
+        let ours = register.iter().position(is_ours).unwrap_or_else(|| {
+            register.push(new_entry(&outline, register, rules));
+            register.len() - 1
+        });
+        let entry = &register[ours];
+        let clash = standing.first_clash(entry, register.iter(), register);
+        let rival = || rival(entry, register).filter(|_| standing == Standing::New);
+        if let Some(other) = clash.or_else(rival) {
+            return Err(self.refuse(format, other, standing));
+        }
+        for name in rules.apart_from.iter().filter(|&name| *name != self.name) {
+            Self::new(self.store.clone(), name.clone())?.check_apart(format, entry, standing)?;
+        }
+        Ok(Admission {
+            namespace: self,
+            format,
+            rules,
+            templates,
+            ours,
+            has_shape: shape.is_some(),
+        })
+    }
+
+    fn check_meaning(&self, stored: &str, signature: &Signature) -> Result<()> {
+        self.check_same(bare_meaning(stored), &signature.meaning, |s| signature.difference(s))
+    }
+
+    /// `entry` is of another namespace, so it shares no count or worker with this one.
+    fn check_apart(&self, format: &Format, entry: &Registered, standing: Standing) -> Result<()> {
+        let register = self.templates()?;
+        if register.is_empty() {
+            self.check_has_records().map_err(|error| error.context("`apart_from`"))?;
+        }
+        let overlaps = |other: &&Registered| {
+            standing.relation(&entry.outline, &other.outline) != Relation::Disjoint
+                && !entry.allows_overlap
+                && !standing.allows_overlap(other, &register)
+        };
+        let other = register.iter().find(overlaps);
+        other.map_or(Ok(()), |other| Err(self.refuse(format, &other.outline, standing)))
+    }
+
+    fn refuse(&self, format: &Format, other: &Outline, standing: Standing) -> Error {
+        let fix = match standing {
+            Standing::New => "change back, or give the new template another prefix or length",
+            Standing::OnRecord => "both have been used, so go on with another prefix or length",
+        };
+        ErrorKind::NamespaceMismatch.error(format!(
+            "the template `{}` and the template `{other}` of namespace `{}` could both print {}, so \
+             a number could repeat; {fix}; if the two are for different tables, say so with \
+             `allow_overlap`",
+            format.template(),
+            self.name,
+            Outline::of(format).shared_text(other, format)
+        ))
+    }
+}
+
+impl Admission<'_> {
+    /// Puts the template on record. If another process gets in first, it is checked again.
+    pub fn record(mut self) -> Result<Predecessors> {
+        let Self { namespace, format, rules, .. } = self;
+        while !self.append_entries()? {
+            self = namespace.admit(format, rules)?;
+        }
+        if let Some(layout) = format.layout() {
+            namespace.remember_layout(&layout)?;
+        }
+        if !self.has_shape {
+            let signature = format.signature();
+            let name = format!("{SHAPES}{}", signature.shape);
+            namespace.check_meaning(&namespace.create(&name, &signature.meaning)?, &signature)?;
+        }
+        Predecessors::new(&self.templates.entries, self.ours)
+    }
+
+    /// Those that were known only by their shapes come first, since ours may refer to them.
+    fn append_entries(&self) -> Result<bool> {
+        for index in self.templates.registered..=self.ours {
+            if !self.namespace.append(index, &self.templates.entries[index])? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn new_entry(outline: &Outline, register: &[Registered], rules: &Rules) -> Registered {
+    let is_older = |&index: &usize| {
+        let Registered { outline: other, allows_overlap, .. } = &register[index];
+        !allows_overlap && outline.relation_as_typed(other) == Relation::Aligned
+    };
+    // Templates that share their counts must go on doing so, so the first one decides.
+    let continues = match register.iter().find(|entry| entry.outline.shares_counts_with(outline)) {
+        Some(first) => first.continues.clone(),
+        None if rules.allows_overlap || !outline.is_counter() => Vec::new(),
+        None => (0..register.len()).filter(is_older).collect(),
+    };
+    Registered { outline: outline.clone(), continues, allows_overlap: rules.allows_overlap }
+}
+
+/// One number cannot continue two counts. This finds the second of two that it would.
+fn rival<'r>(entry: &Registered, register: &'r [Registered]) -> Option<&'r Outline> {
+    let first = register.iter().find(|other| other.outline.shares_counts_with(&entry.outline));
+    if first != Some(entry) {
+        // They were checked with the first template that shared these counts.
+        return None;
+    }
+    let older: Vec<_> = entry.continues.iter().map(|&index| &register[index]).collect();
+    let are_rivals = |a: &Registered, b: &Registered| {
+        !share_records(a, b, register) && a.outline.may_share_a_frame(&b.outline)
+    };
+    let second = (0..older.len()).find(|&n| older[..n].iter().any(|a| are_rivals(older[n], a)))?;
+    Some(&older[second].outline)
+}
+
+/// Spellings that still parse, for the sake of numbers that have them.
+fn check_spelling(format: &Format, outline: &Outline, register: &[Registered]) -> Result<()> {
+    let refuse = |problem: &str| {
+        Err(ErrorKind::Template.error(format!("the template `{}` {problem}", format.template())))
+    };
+    let printed = &format.plan().stencil().pieces;
+    let mut ends = [printed.first(), printed.last()].into_iter().flatten();
+    if ends.any(|piece| piece.literal().is_some_and(char::is_whitespace)) {
+        return refuse("prints a space at its start or end, which nobody sees or types; remove it");
+    }
+    let is_same_series = |entry: &Registered| {
+        entry.outline.shares_one_permutation()
+            && (entry.outline.shares_counts_with(outline)
+                || entry.outline.relation_as_typed(outline) == Relation::Aligned)
+    };
+    if outline.shares_one_permutation() && !register.iter().any(is_same_series) {
+        return refuse(
+            "scrambles every `per=` value alike, so one tenant could read another's counts; write \
+             `scrambled=each`",
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! Comparing templates as people type them: in any case, and with any separators or none.
+
+use super::{Kind, Outline, Relation, Segment};
+use crate::text::normalize;
+
+/// Stands for every character that parsing passes over.
+pub(super) const SEPARATOR: char = ' ';
+
+/// Which separators a comparison looks at. Their kinds never matter.
+#[derive(Clone, Copy)]
+pub(super) enum Separators {
+    None,
+    /// Those that end a group of digits or a token, but not the dash of `SO-`.
+    AfterGroups,
+    All,
+}
+
+impl Outline {
+    /// `SO-{counter:5}` and `so{counter:5}` are aligned, since parsing reads them as one number.
+    ///
+    /// Where a token varies in length, separators say where it ends. So `INV-2026-0001` is not taken
+    /// for count 20,260,001 of `INV-{counter:4+}`, nor `AB-10001` for `AB1-0001`.
+    pub(in crate::namespace) fn relation_as_typed(&self, other: &Self) -> Relation {
+        let with = |kept| self.as_typed(kept).relation_as_printed(&other.as_typed(kept));
+        let has_varying_field = self.has_varying_field() || other.has_varying_field();
+        let relation = match with(Separators::None) {
+            Relation::Disjoint => Relation::Disjoint,
+            bare if has_varying_field => match with(Separators::All) {
+                Relation::Disjoint if self.shares_counts_with(other) => Relation::Disjoint,
+                // A frame finds such a field by its separators, so it cannot follow their moving.
+                Relation::Disjoint
+                    if bare == Relation::Aligned
+                        || with(Separators::AfterGroups) != Relation::Disjoint =>
+                {
+                    Relation::Conflicting
+                }
+                relation => relation,
+            },
+            Relation::Conflicting if self.grows() || other.grows() => with(Separators::AfterGroups),
+            relation => relation,
+        };
+        match relation {
+            // A mask can print what is a literal in the other.
+            Relation::Disjoint => self.relation_as_printed(other),
+            // Typing changes no permutation, but a parent's own separators are part of the tweak.
+            Relation::Aligned if self.scrambles_each && !self.per().eq(other.per()) => {
+                Relation::Conflicting
+            }
+            relation => relation,
+        }
+    }
+
+    /// With its literals as parsing sees them, and no mask. With `All`, each segment keeps its index.
+    pub(super) fn as_typed(&self, kept: Separators) -> Self {
+        let character =
+            |kind: &Kind| if let Kind::Literal(literal) = kind { *literal } else { '0' };
+        let text: String = self.kinds().map(character).collect();
+        let mut keys = normalize::significant(&text, "").into_iter().peekable();
+        let mut segments = Vec::new();
+        let mut is_after_group = false;
+        for (segment, (offset, _)) in self.segments.iter().zip(text.char_indices()) {
+            let key = keys.next_if(|key| key.span.start == offset);
+            let kind = match (&key, &segment.kind, kept) {
+                (Some(key), Kind::Literal(_), _) => Kind::Literal(normalize::shape(key.character)),
+                (Some(_), token, _) => token.clone(),
+                (None, _, Separators::All) => Kind::Literal(SEPARATOR),
+                (None, _, Separators::AfterGroups) if is_after_group => Kind::Literal(SEPARATOR),
+                (None, ..) => continue,
+            };
+            is_after_group = key.is_some_and(|key| key.character.is_ascii_digit());
+            segments.push(Segment { kind, per: segment.per });
+        }
+        Self { segments, mask: None, ..self.clone() }
+    }
+
+    fn per(&self) -> impl Iterator<Item = &Segment> {
+        self.segments.iter().filter(|segment| segment.per.is_some())
+    }
+}
