@@ -224,17 +224,16 @@ fn a_server_set_up_like_neon_keeps_counts() {
 #[ignore = "needs a server"]
 fn a_warning_at_login_fails_no_call() {
     let server = Server::postgres("");
-    // Each login then warns that the setting names nothing.
-    server.ask("ALTER ROLE shop SET default_text_search_config = 'missing'");
+    let (store, key) = (PostgresStore::open(&server.url).unwrap(), Key::new("n", "record"));
+    store.read(&key).unwrap();
+    // Each later login warns of the collation's version.
+    server.ask("UPDATE pg_database SET datcollversion = '1'");
+    server.ask(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity \
+         WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()",
+    );
+    assert!(store.swap(&key, None, &Record::new(version(1), "")).unwrap());
     assert_eq!(next_count(&server.url).unwrap(), "01");
-    let orders = OrderGenerator::builder(format("{counter:2}"));
-    let orders = orders.store(PostgresStore::open(&server.url).unwrap()).build().unwrap();
-    let others = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity \
-                  WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()";
-    for count in ["02", "03"] {
-        server.ask(others);
-        assert_eq!(orders.generate(&Fields::new()).unwrap(), count);
-    }
 }
 
 #[test]
