@@ -125,7 +125,7 @@ impl Adoption {
         Ok(())
     }
 
-    /// Raises each count or ceiling that is too low, in one write. It never lowers one, so the same
+    /// Raises each count or ceiling that is too low, with one write each. It never lowers one, so the same
     /// numbers can be adopted again.
     ///
     /// # Errors

@@ -11,6 +11,7 @@ use super::templates::{SHAPES, Templates, bare_meaning};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Format;
 use crate::template::Signature;
+use crate::text::normalize::is_invisible;
 
 /// What the user says of a template.
 #[derive(Clone, Debug, Default)]
@@ -52,9 +53,11 @@ impl Namespace {
         if !rules.is_adopted && !register.iter().any(is_on_record) {
             check_spelling(format, &outline, register)?;
         }
+        // An entry that allowed overlap was never compared with the others.
         let was_checked = register.iter().any(|e| is_on_record(e) && !e.allows_overlap);
         let standing = if was_checked { Standing::OnRecord } else { Standing::New };
 
+        // An inferred entry, or one with the other setting, gets an exact one beside it.
         let is_ours = |entry: &Registered| {
             entry.outline == outline && entry.allows_overlap == rules.allows_overlap
         };
@@ -94,7 +97,7 @@ impl Namespace {
         let overlaps = |other: &&Registered| {
             standing.relation(&entry.outline, &other.outline) != Relation::Disjoint
                 && !entry.allows_overlap
-                && !standing.allows_overlap(other, &register)
+                && !standing.is_kept_apart(other, &register)
         };
         let other = register.iter().find(overlaps);
         other.map_or(Ok(()), |other| Err(self.refuse(format, &other.outline, standing)))
@@ -181,8 +184,9 @@ fn check_spelling(format: &Format, outline: &Outline, register: &[Registered]) -
     };
     let printed = &format.plan().stencil().pieces;
     let mut ends = [printed.first(), printed.last()].into_iter().flatten();
-    if ends.any(|piece| piece.literal().is_some_and(char::is_whitespace)) {
-        return refuse("prints a space at its start or end, which nobody sees or types; remove it");
+    let is_blank = |character: char| character.is_whitespace() || is_invisible(character);
+    if ends.any(|piece| piece.literal().is_some_and(is_blank)) {
+        return refuse("or its mask has a space at its start or end, which nobody sees; remove it");
     }
     let is_same_series = |entry: &Registered| {
         entry.outline.shares_one_permutation()

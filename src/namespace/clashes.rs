@@ -3,12 +3,12 @@
 use super::outline::{Outline, Relation};
 use super::register::Registered;
 
-/// Which of two templates' differences count.
+/// Whether the template that is being compared has issued yet. That decides which differences count.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Standing {
     /// People drop separators and ignore case, so those do not keep a new template apart.
     New,
-    /// Both have issued. Separators and case keep them apart, unless they are the only difference.
+    /// Separators and case keep them apart, unless they are the only difference.
     OnRecord,
 }
 
@@ -24,7 +24,7 @@ impl Standing {
 
     /// Whether the user has said that `entry`'s numbers are kept apart. An entry never changes, so
     /// for one that is on record already, a later entry says so.
-    pub fn allows_overlap(self, entry: &Registered, register: &[Registered]) -> bool {
+    pub fn is_kept_apart(self, entry: &Registered, register: &[Registered]) -> bool {
         let says_so = |later: &Registered| {
             later.allows_overlap && later.outline.is_same_template(&entry.outline)
         };
@@ -47,7 +47,7 @@ impl Standing {
                 }
                 Relation::Conflicting => true,
             };
-            could_repeat && !entry.allows_overlap && !self.allows_overlap(other, register)
+            could_repeat && !entry.allows_overlap && !self.is_kept_apart(other, register)
         };
         let mut others = others.into_iter().filter(|o| !o.outline.is_same_template(&entry.outline));
         others.find(clashes).map(|other| &other.outline)

@@ -154,9 +154,12 @@ impl Plan {
         };
         // One register is the start of the other, or `check_same` would have failed.
         let register = if ours.registered < theirs.registered { &theirs } else { &ours };
+        let local: Vec<_> =
+            ours.entries.iter().filter(|entry| lacking_in(&theirs, entry)).collect();
         for new in theirs.entries.iter().filter(|entry| lacking_in(&ours, entry)) {
-            let local = ours.entries.iter().filter(|entry| lacking_in(&theirs, entry));
-            if let Some(local) = Standing::OnRecord.first_clash(new, local, &register.entries) {
+            if let Some(local) =
+                Standing::OnRecord.first_clash(new, local.iter().copied(), &register.entries)
+            {
                 let detail =
                     format!("`{local}` can repeat numbers of the export's `{}`", new.outline);
                 return Err(self.cannot_merge(&detail));

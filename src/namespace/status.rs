@@ -138,6 +138,7 @@ impl Status {
         status.add_refusals(namespace, has_counts);
         status.warnings.extend(namespace.store.warning());
         status.warnings.extend(counters.into_values().flat_map(|counter| counter.warnings));
+        status.warnings.dedup();
         status.workers.sort_by_key(|worker| worker.worker);
         Ok(status)
     }

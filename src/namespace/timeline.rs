@@ -140,7 +140,7 @@ impl Namespace {
 
     fn timeline_update(&self, seen: Option<&TimelineRecord>) -> Result<Option<Update>> {
         // Most stores have none, and need not be read.
-        if self.store.timeline(&self.name, None)?.is_none() {
+        if seen.is_none() && self.store.timeline(&self.name, None)?.is_none() {
             return Ok(None);
         }
         let stored = match self.read(TIMELINE_RECORD)? {

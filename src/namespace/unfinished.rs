@@ -1,7 +1,7 @@
 //! The record `unfinished`, which keeps generators out of a namespace while it is being filled.
 //!
 //! A job adds itself before its first write, and takes itself out after its last. So if it is
-//! killed, only running the same job again opens the namespace.
+//! killed, only another import, or another adoption of that format, opens the namespace.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -79,7 +79,8 @@ impl Namespace {
         };
         Err(ErrorKind::Stopped.error(format!(
             "namespace `{}` is part-way through {job}, so numbers could repeat; wait for that to \
-             finish or, if it has failed, run it again",
+             finish or, if it has failed, run it again; only if that cannot be done, give it up with `resume \
+             --force`",
             self.name
         )))
     }

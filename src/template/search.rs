@@ -20,6 +20,8 @@ pub(crate) struct Search<F> {
     stencils: [Vec<(Role, Vec<Values>)>; 2],
     /// A text counts only if this holds for one of its bytes.
     is_wanted: F,
+    /// Whether it must hold for all of them.
+    needs_all: bool,
     dead_ends: HashSet<([Position; 2], bool)>,
     rng: Rng,
 }
@@ -48,7 +50,18 @@ impl<F: Fn(u8, [Use; 2]) -> bool> Search<F> {
             None => (piece.role, piece.widths().to_vec()),
         };
         let stencils = stencils.map(|stencil| stencil.pieces.iter().map(widths).collect());
-        Self { stencils, is_wanted, dead_ends: HashSet::new(), rng: Rng::with_seed(0) }
+        Self {
+            stencils,
+            is_wanted,
+            needs_all: false,
+            dead_ends: HashSet::new(),
+            rng: Rng::with_seed(0),
+        }
+    }
+
+    /// A text counts only if every byte is wanted.
+    pub fn with_all_wanted(self) -> Self {
+        Self { needs_all: true, ..self }
     }
 
     /// `None` is a proof that there is no such text.
@@ -76,8 +89,12 @@ impl<F: Fn(u8, [Use; 2]) -> bool> Search<F> {
         self.rng.shuffle(&mut shared);
         shared.sort_by_key(|(a, b)| a.width + b.width);
         for (a, b) in shared {
+            let is_byte_wanted = (self.is_wanted)(a.byte, [a.used_as, b.used_as]);
+            if self.needs_all && !is_byte_wanted {
+                continue;
+            }
             text.push(a.byte);
-            let is_wanted = is_wanted || (self.is_wanted)(a.byte, [a.used_as, b.used_as]);
+            let is_wanted = is_wanted || is_byte_wanted;
             if self.complete([a.to.clone(), b.to.clone()], is_wanted, text) {
                 return true;
             }

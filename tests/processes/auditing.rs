@@ -89,7 +89,9 @@ fn every_number_of_a_table_is_taken(#[case] table: &str, #[case] column: &str) {
 #[rstest]
 #[case("Name,Number\na,INV-0001\nINV-0009\n", "line 3: the row ends before the column")]
 #[case("Name,Number\na,INV-0001\nINV-0009,\n", "line 3: the row has nothing in the column")]
-#[case("b,INV-0009\nName,Number\na,INV-0001\n", "line 1: the row is above the header")]
+#[case("b,INV-0009\nName,Number\na,INV-0001\n", "line 1: the row is no title")]
+#[case("number,x\nINV-0009,a\nnumber;x\nINV-0001;x\n", "line 2: the row is no title")]
+#[case("Number,Note\nINV-0001,\nINV-0007,\"1\nINV-0008,x\nINV-0009,2\" tv\n", "line 3: a quote")]
 #[case("Name,Number\nb,INV-00x9\nName,Number,Total\na,INV-0001,1\n", "line 2: ")]
 #[case("Name,Number\na,INV-0001\nNumber,INV-00x9\n", "line 3: ")]
 #[case("Name,Number\na,INV-0001\nb,INV-2026-0002\n", "line 3: this is not as the format prints")]
@@ -103,6 +105,14 @@ fn every_other_row_is_reported(#[case] table: &str, #[case] wording: &str) {
     );
     home.pipe(table, &format!("adopt {input}")).fails(1, wording);
     assert_eq!(home.run("new -t INV-{counter:4+}").ok(), "INV-0002\n");
+}
+
+#[rstest]
+fn a_first_row_that_holds_a_number_is_no_header(
+    #[values("SO-9", "SO-9,,z", "SO-9,x,z")] row: &str,
+) {
+    let table = format!("{row}\nq,SO-1,z\n");
+    Home::new().pipe(table, "audit -t SO-{counter:1} --column 2").fails(1, "line 1: ");
 }
 
 #[test]

@@ -146,10 +146,12 @@ fn an_adopt_that_fails_keeps_generators_out_until_it_is_run_again_or_given_up() 
     home.run(&format!("new {format} --existing")).fails(1, "an `adopt` of `SO-{counter:3}`");
     home.run("resume --store s").fails(1, "part-way");
     adopt("SO-007\nSO-008\n").ok();
+    home.write("list", "SO-001");
+    home.run(&format!("adopt {format} list mistyped")).fails(1, "cannot read \"mistyped\"");
     assert_eq!(home.run(&format!("new {format} --existing")).ok(), "SO-009\n");
 
     adopt("SO-007\n\"SO-008\n").fails(1, "never closed");
-    home.run("resume --store s --namespace default --force").fails(0, "can be issued again");
+    home.run("resume --store s --force").fails(0, "can be issued again");
     assert_eq!(home.run(&format!("new {format}")).ok(), "SO-010\n");
     home.run("resume --store s --namespace defualt").fails(1, "never been used");
 }
@@ -232,4 +234,6 @@ fn a_read_only_folder_can_be_inspected_and_issues_nothing() {
     run("new -t SO-{counter:3} --store s").fails(1, "a folder that this user can write");
     run("new -t SO-{counter:3} --store s --existing").fails(1, "a folder that this user can write");
     set_mode("s", 0o755);
+    fs::remove_file(home.0.path().join("s/lock")).unwrap();
+    assert_eq!(run("export --store s").ok(), export);
 }

@@ -164,8 +164,13 @@ fn the_table_is_closed_to_the_roles_of_supabases_web_api_or_else_refused() {
 
     server.ask("CREATE POLICY everyone ON orderflake_records USING (true)");
     refused(next_count(&server.url), ErrorKind::Config, "opens it to the web API");
-    server.ask("ALTER POLICY everyone ON orderflake_records TO shop");
+    server.ask("ALTER POLICY everyone ON orderflake_records USING (false) WITH CHECK (true)");
+    refused(next_count(&server.url), ErrorKind::Config, "opens it to the web API");
+    server.ask("CREATE POLICY never ON orderflake_records AS RESTRICTIVE TO anon USING (false)");
     assert_eq!(next_count(&server.url).unwrap(), "02");
+    server.ask("GRANT shop TO anon");
+    refused(next_count(&server.url), ErrorKind::Config, "opens it to the web API");
+    server.ask("REVOKE shop FROM anon");
     server.ask("ALTER TABLE orderflake_records DISABLE ROW LEVEL SECURITY");
     refused(next_count(&server.url), ErrorKind::Config, "ENABLE ROW LEVEL SECURITY");
     server.ask("REVOKE ALL ON orderflake_records FROM anon");
@@ -211,6 +216,17 @@ fn a_server_that_does_not_show_that_it_keeps_writes_takes_counts_only_on_request
     assert_eq!(next_count(&format!("{url}?volatile_counts=true")).unwrap(), "01");
     let ids = Home::new().run(&format!("new -t N{{serial}} --lease-ms 900 --store {url}"));
     assert_eq!(ids.fails(0, "held back").stdout.lines().count(), 1);
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_server_that_hides_only_its_standbys_keeps_counts() {
+    let server = Server::postgres("");
+    server.ask(&format!(
+        "CREATE ROLE till LOGIN PASSWORD '{PASSWORD}'; GRANT ALL ON SCHEMA public TO till; \
+         REVOKE SELECT ON pg_stat_replication FROM PUBLIC"
+    ));
+    assert_eq!(next_count(&server.url.replace("shop", "till")).unwrap(), "01");
 }
 
 #[test]

@@ -163,16 +163,17 @@ fn a_restart_or_a_synchronous_failover_stops_nothing_and_waits_for_nothing() {
     primary.crash();
     primary.start();
 
-    let mut standby = primary.standby();
+    let standby = primary.standby();
     primary.wait_for_standbys();
+    let url = url.replace('@', &format!("@127.0.0.1:{},", standby.port));
     let running = OrderGenerator::builder(format("{counter:2}"));
     let running = running.store(PostgresStore::open(&url).unwrap()).build().unwrap();
     assert_eq!(running.generate(&Fields::new()).unwrap(), "02");
     assert_eq!(running.health().warning(), None);
     start_ids(&url).unwrap();
 
-    standby.crash();
-    standby.take_over_from(primary);
+    primary.crash();
+    standby.ask("SELECT pg_promote()");
     assert_eq!(eventually(|| running.generate(&Fields::new()).ok()), "03");
     assert_eq!(next_count(&url).unwrap(), "04");
     start_ids(&url).unwrap();
@@ -188,6 +189,39 @@ fn a_restored_dump_stops_counts_unless_they_are_volatile() {
     server.run(&format!("psql -X -f dump.sql {}", server.url));
     refused(next_count(&server.url), ErrorKind::Stopped, "or been restored");
     assert_eq!(next_count(&format!("{}?volatile_counts=true", server.url)).unwrap(), "02");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn a_copy_of_the_database_stops_counts() {
+    let server = Server::postgres("");
+    assert_eq!(next_count(&server.url).unwrap(), "01");
+    eventually(|| {
+        (server.ask("SELECT sum(numbackends) FROM pg_stat_database") == "1").then_some(())
+    });
+    server.ask("CREATE DATABASE copy TEMPLATE postgres");
+    refused(next_count(&server.url.replace("/postgres", "/copy")), ErrorKind::Stopped, "restored");
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn an_old_backup_that_starts_as_a_standby_is_no_synchronous_one() {
+    let mut primary = Server::postgres("");
+    let _standby = primary.standby();
+    primary.wait_for_standbys();
+    assert_eq!(next_count(&primary.url).unwrap(), "01");
+    let backup = Server::new("ready to accept read-only connections");
+    backup.run(&format!("pg_basebackup -D data -R -N -c fast -d {}", primary.url));
+    assert_eq!(next_count(&primary.url).unwrap(), "02");
+    primary.crash();
+
+    let url = primary.url.replace(&primary.port.to_string(), &backup.port.to_string());
+    let line = "postgres -D data -h 127.0.0.1 -p PORT --unix_socket_directories= \
+                --synchronous_standby_names=";
+    let backup = backup.launch(url, line);
+    backup.until_it_says("SELECT pg_last_wal_receive_lsn()", "/");
+    backup.ask("SELECT pg_promote()");
+    refused(next_count(&backup.url), ErrorKind::Stopped, "or been restored");
 }
 
 #[test]

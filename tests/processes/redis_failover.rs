@@ -231,6 +231,9 @@ fn counts_are_refused_beside_a_replica_and_stop_on_one_that_was_promoted() {
     replica.ask("REPLICAOF NO ONE");
     primary.until_it_says("INFO replication", "connected_slaves:0");
     assert_eq!(new(&primary).ok(), "2\n");
+    // Without its backlog, the server no longer shows a promotion.
+    replica.ask("CONFIG SET repl-backlog-ttl 1");
+    replica.until_it_says("INFO replication", "repl_backlog_active:0");
     new(&replica).fails(1, "are stopped");
 }
 

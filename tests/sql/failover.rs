@@ -72,8 +72,14 @@ async fn a_cancelled_wait_for_a_standby_is_no_write_and_a_synchronous_failover_s
     });
     assert_eq!(answer.unwrap_err().kind(), ErrorKind::Store);
 
-    standby.take_over_from(primary);
-    assert_eq!(eventually(|| orders.generate(&Fields::new()).ok()), "N002");
+    // The unconfirmed write is a gap.
+    standby.start();
+    let last = eventually(|| orders.generate(&Fields::new()).ok());
+    assert_eq!(last, "N003");
+    drop(primary);
+    standby.ask("SELECT pg_promote()");
+    let pool = PgPool::connect(&standby.url.replace("shop", "till")).await.unwrap();
+    assert_eq!(next(store(&pool)).unwrap(), "N004");
 }
 
 #[rstest]

@@ -7,7 +7,7 @@ use rstest::rstest;
 
 use crate::basics::refused;
 use crate::mysql::{Maker, MySqlServer};
-use crate::servers::PASSWORD;
+use crate::servers::{PASSWORD, Server};
 
 /// Standard output, then standard error.
 pub fn new_number(location: &str) -> String {
@@ -35,6 +35,10 @@ fn mysql_and_mariadb_urls_are_the_same_store() {
     assert!(denied.contains("Access denied") && !denied.contains("hunter"), "{denied}");
     let plain = new_number(&format!("{}?ssl-mode=required", server.url));
     assert!(plain.contains("TLS"), "{plain}");
+    let authority = Server::new("");
+    authority.make_certificates();
+    let plain = new_number(&format!("{}?ssl-ca={}", server.url, authority.authority()));
+    assert!(plain.contains("does not offer TLS"), "{plain}");
 }
 
 #[rstest]

@@ -115,13 +115,9 @@ impl Server {
         }
         (self.port, self.url) = (primary.port, primary.url.clone());
         // It must not find itself as its own primary.
-        let settings = self.path("data/postgresql.auto.conf");
-        let elsewhere = format!("primary_conninfo = 'host=127.0.0.1 port={}'\n", free_port());
-        fs::write(&settings, elsewhere).unwrap();
+        fs::write(self.path("data/postgresql.auto.conf"), "").unwrap();
         self.start();
-        eventually(|| (!self.ask("SELECT pg_last_wal_receive_lsn()").is_empty()).then_some(()));
         self.ask("SELECT pg_promote()");
-        self.ready_when = "ready to accept connections";
     }
 
     #[track_caller]

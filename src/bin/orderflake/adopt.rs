@@ -4,7 +4,7 @@ use clap::Args;
 use orderflake::admin::Adoption;
 
 use crate::args::FormatArgs;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, print_error};
 use crate::formats::Formats;
 use crate::input::FileArgs;
 use crate::output::Output;
@@ -27,6 +27,7 @@ pub fn run(args: &Adopt, output: &mut Output) -> Outcome {
     if !format.needs_store() {
         return Err(Failure::Usage("this format uses no store, so it has nothing to adopt".into()));
     }
+    args.input.check_files_exist()?;
     let (mut entries, mut progress) = (args.input.entries(&formats), Progress::new());
     let start = || {
         args.generator
@@ -35,7 +36,9 @@ pub fn run(args: &Adopt, output: &mut Output) -> Outcome {
             .map_err(|error| args.generator.refusal(error))
     };
     let mut adoption: Option<Adoption> = None;
-    while let Some(entry) = entries.next()? {
+    while let Some(entry) =
+        entries.next().inspect_err(|_| warn_if_unfinished(adoption.is_some()))?
+    {
         progress.count_line();
         let problem = match (entry.fault, &mut adoption) {
             (Some(fault), _) => Some(fault.message().to_owned()),
@@ -55,7 +58,7 @@ pub fn run(args: &Adopt, output: &mut Output) -> Outcome {
         Failure::Failed("the input has no number of this format, so nothing was adopted".into())
     })?;
     progress.show("writing");
-    let adopted = adoption.finish()?;
+    let adopted = adoption.finish().inspect_err(|_| warn_if_unfinished(true))?;
     progress.clear();
 
     let record = if format.layout().is_some() { "ceiling" } else { "count" };
@@ -72,5 +75,11 @@ pub fn run(args: &Adopt, output: &mut Output) -> Outcome {
             "{} could not be adopted; correct any that is a real number, and adopt again",
             plural(refused, "line")
         ))),
+    }
+}
+
+fn warn_if_unfinished(has_begun: bool) {
+    if has_begun {
+        print_error("warning", "no generator starts in the namespace until you adopt again");
     }
 }

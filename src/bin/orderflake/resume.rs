@@ -9,7 +9,7 @@ use crate::failure::{Failure, Outcome, print_error};
 use crate::output::Output;
 use crate::stores::StoreArgs;
 
-/// How many namespaces a message lists.
+/// How many namespaces or warnings are listed.
 const MAX_LISTED: usize = 20;
 
 #[derive(Args)]
@@ -17,7 +17,7 @@ pub struct Resume {
     #[command(flatten)]
     pub place: StoreArgs,
     /// Also give up an unfinished import or adopt, whose numbers can then be issued again
-    #[arg(long, requires = "namespace")]
+    #[arg(long)]
     pub force: bool,
 }
 
@@ -32,16 +32,24 @@ pub fn run(args: &Resume, output: &mut Output) -> Outcome {
     if has_abandoned {
         print_error("warning", "what the unfinished job did not write can be issued again");
     }
-    let has_resumed = admin::resume(store, &name)? || has_abandoned;
-    let outcome = if has_resumed { "counts resumed" } else { "no counts are stopped" };
+    let outcome = match (admin::resume(store, &name)?, has_abandoned) {
+        (true, _) => "counts resumed",
+        (false, true) => "unfinished job given up",
+        (false, false) => "no counts are stopped",
+    };
     output.line(format_args!("namespace `{name}`: {outcome}"))
 }
 
 /// Each namespace needs an `adopt` of its own, so one command never resumes several.
 fn only_one_stopped(store: Arc<dyn Store>) -> Outcome<Option<String>> {
-    let all = admin::status(store, None)?.into_iter();
-    let stopped = all.filter(|status| status.stopped || status.unfinished);
-    let mut names: Vec<_> = stopped.map(|status| status.namespace).collect();
+    let all = admin::status(store, None)?;
+    let stopped = all.iter().filter(|status| status.stopped || status.unfinished);
+    let mut names: Vec<_> = stopped.map(|status| status.namespace.clone()).collect();
+    if names.is_empty() {
+        // Something else may be keeping generators out.
+        let warnings = all.iter().flat_map(|status| &status.warnings);
+        warnings.take(MAX_LISTED).for_each(|warning| print_error("warning", warning));
+    }
     if names.len() > 1 {
         return Err(Failure::Usage(format!(
             "{} namespaces are stopped, and each needs its own `adopt`; give --namespace one of {:?}",

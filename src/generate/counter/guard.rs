@@ -80,8 +80,8 @@ impl Guard {
     /// Runs a write, and gives its result only if no loss can have come before it.
     pub fn confirm<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
         let (last_write, timeline) = {
-            let mut checked = lock(&self.checked);
-            (checked.last_write.replace(Instant::now()), checked.timeline.clone())
+            let checked = lock(&self.checked);
+            (checked.last_write, checked.timeline.clone())
         };
         let has_paused = last_write.is_none_or(|at| at.elapsed() > PAUSE);
         if self.is_due() || (has_paused && self.has_left(timeline.as_ref())?) {
@@ -106,6 +106,7 @@ impl Guard {
         if self.losses() != losses {
             return Err(ErrorKind::Busy.error("the store failed over during a write; retry"));
         }
+        lock(&self.checked).last_write = Some(Instant::now());
         Ok(written)
     }
 

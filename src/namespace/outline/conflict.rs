@@ -45,6 +45,13 @@ impl Outline {
         Search::new([&frames(self), &frames(other)], |_, _| true).common_text().is_some()
     }
 
+    /// Whether they share a text that has its id in the same place in both.
+    pub(super) fn may_place_ids_alike(&self, other: &Self) -> bool {
+        let is_alike = |_, [a, b]: [Use; 2]| (a.role == Role::Id) == (b.role == Role::Id);
+        let search = Search::new([&self.stencil(), &other.stencil()], is_alike);
+        search.with_all_wanted().common_text().is_some()
+    }
+
     /// Quotes a number that both could print, for a message. They must not be disjoint as typed.
     pub(in crate::namespace) fn shared_text(&self, other: &Self, format: &Format) -> String {
         if self.relation_as_printed(other) == Relation::Disjoint {

@@ -18,25 +18,39 @@ pub(super) enum Separators {
 impl Outline {
     /// `SO-{counter:5}` and `so{counter:5}` are aligned, since parsing reads them as one number.
     ///
-    /// Where a token varies in length, separators say where it ends. So `INV-2026-0001` is not taken
-    /// for count 20,260,001 of `INV-{counter:4+}`, nor `AB-10001` for `AB1-0001`.
+    /// Where a token varies in length, separators say where it ends, and may keep two apart:
+    ///
+    /// | one | the other | relation |
+    /// |---|---|---|
+    /// | `INV-0001`, growing | `INV-2026-0001` | disjoint: that is not count 20,260,001 |
+    /// | `AB1-0001` | `AB-10001` | disjoint: one is the other with a wider counter |
+    /// | `AB-0001` | `AB/0001` | aligned |
+    /// | `AB-0001` | `AB0001` | conflicting: one number, but a frame cannot find the field's end |
     pub(in crate::namespace) fn relation_as_typed(&self, other: &Self) -> Relation {
-        let with = |kept| self.as_typed(kept).relation_as_printed(&other.as_typed(kept));
-        let has_varying_field = self.has_varying_field() || other.has_varying_field();
-        let relation = match with(Separators::None) {
-            Relation::Disjoint => Relation::Disjoint,
-            bare if has_varying_field => match with(Separators::All) {
-                Relation::Disjoint if self.shares_counts_with(other) => Relation::Disjoint,
-                // A frame finds such a field by its separators, so it cannot follow their moving.
-                Relation::Disjoint
-                    if bare == Relation::Aligned
-                        || with(Separators::AfterGroups) != Relation::Disjoint =>
-                {
+        let typed = |kept| [self, other].map(|outline| outline.as_typed(kept));
+        let with = |kept| {
+            let [ours, theirs] = typed(kept);
+            ours.relation_as_printed(&theirs)
+        };
+        let unless_separators_keep_apart = |relation| {
+            let [ours, theirs] = typed(Separators::None);
+            let is_one_number = ours.may_place_ids_alike(&theirs)
+                || with(Separators::AfterGroups) != Relation::Disjoint;
+            match relation {
+                Relation::Disjoint if is_one_number && !self.shares_counts_with(other) => {
                     Relation::Conflicting
                 }
-                relation => relation,
-            },
-            Relation::Conflicting if self.grows() || other.grows() => with(Separators::AfterGroups),
+                _ => relation,
+            }
+        };
+        let relation = match with(Separators::None) {
+            Relation::Disjoint => Relation::Disjoint,
+            _ if self.has_varying_field() || other.has_varying_field() => {
+                unless_separators_keep_apart(with(Separators::All))
+            }
+            Relation::Conflicting if self.grows() || other.grows() => {
+                unless_separators_keep_apart(with(Separators::AfterGroups))
+            }
             relation => relation,
         };
         match relation {

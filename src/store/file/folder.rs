@@ -85,6 +85,12 @@ impl Folder {
         &self.path
     }
 
+    /// A read-only copy may lack the lock file. It then has no writer, so any file will do.
+    pub fn open_lock_file(&self) -> Result<File> {
+        let is_lacking = !self.is_writable() && !self.path.join("lock").exists();
+        self.open_file(if is_lacking { "records" } else { "lock" })
+    }
+
     pub fn open_file(&self, name: &str) -> Result<File> {
         let file = File::options().read(true).write(self.is_writable()).open(self.path.join(name));
         file.map_err(|cause| match cause.kind() {

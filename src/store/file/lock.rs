@@ -35,7 +35,7 @@ impl Lock {
     /// Waits in the kernel's queue, since hundreds of polling processes starve each other. That
     /// wait has no time-out and the holder may be paused, so another thread does it.
     pub fn acquire(&mut self, folder: &Folder) -> Result<LockGuard> {
-        let file = folder.open_file("lock")?;
+        let file = folder.open_lock_file()?;
         match file.try_lock() {
             Ok(()) => return Ok(LockGuard(file)),
             Err(TryLockError::Error(cause)) => return Err(folder.io_error(cause)),

@@ -9,23 +9,27 @@ use crate::store::timeline::Timeline;
 /// Changes when the server restarts, or another takes over.
 pub(crate) const RUN: &str = "SELECT extract(epoch FROM pg_postmaster_start_time())::text";
 
-/// A standby has no timeline of its own. A server keeps the last position that it received from a
-/// primary after it is promoted, and one that was restored from an archive has none.
+/// A standby has no timeline of its own.
+///
+/// A promoted server keeps the last position that it received from a primary. One restored from a
+/// backup has none or, if it only asked to stream, the start of a segment, which is whole MiB.
 pub(super) const TIMELINE: &str = "
     SELECT CASE WHEN pg_is_in_recovery() THEN ''
             ELSE left(pg_walfile_name(pg_current_wal_lsn()), 8) END,
         (current_setting('synchronous_standby_names') <> '')::text,
-        (pg_last_wal_receive_lsn() IS NOT NULL)::text,
+        ((pg_last_wal_receive_lsn() >= pg_last_wal_replay_lsn()
+            AND (pg_last_wal_receive_lsn() - '0/0') % 1048576 <> 0) IS TRUE)::text,
         (pg_control_system()).system_identifier::text";
 
 /// Neon turns `fsync` off, and commits to its storage nodes as the standby `walproposer`.
-const SETUP: &str = "
-    SELECT (current_setting('fsync') = 'on'
-            OR current_setting('synchronous_standby_names') = 'walproposer')::text,
-        (current_setting('synchronous_standby_names') = '' AND (
-            EXISTS (SELECT FROM pg_replication_slots WHERE slot_type = 'physical')
-            OR EXISTS (SELECT FROM pg_stat_replication WHERE application_name <> 'pg_basebackup'
-                AND NOT EXISTS (SELECT FROM pg_replication_slots WHERE active_pid = pid))))::text";
+const SYNCS: &str = "(current_setting('fsync') = 'on'
+    OR current_setting('synchronous_standby_names') = 'walproposer')::text";
+
+const ASYNCHRONOUS_STANDBY: &str = "
+    SELECT 'found' WHERE current_setting('synchronous_standby_names') = '' AND (
+        EXISTS (SELECT FROM pg_replication_slots WHERE slot_type = 'physical')
+        OR EXISTS (SELECT FROM pg_stat_replication WHERE application_name <> 'pg_basebackup'
+            AND NOT EXISTS (SELECT FROM pg_replication_slots WHERE active_pid = pid)))";
 
 /// Whether an error's SQLSTATE means that the server will not say: a missing privilege or function,
 /// or one that the host has turned off.
@@ -34,17 +38,18 @@ pub(crate) fn is_denial(code: &str) -> bool {
 }
 
 pub(crate) fn examine(ask: &Ask<'_>) -> Result<Setup> {
-    let setup = ask(SETUP)?;
-    let Some([syncs, has_standby]) = setup.as_deref() else {
-        let proof = Err(Doubt("hides its settings or its standbys; let the role read them"));
-        return Ok(Setup { proof, has_asynchronous_replica: false });
+    let proof = match ask(&format!("{TIMELINE}, {SYNCS}"))?.as_deref() {
+        Some([.., syncs]) => {
+            require(syncs == "true", "does not sync its commits; set `fsync = on`")
+        }
+        _ => Err(Doubt(
+            "hides its timeline, as Aurora does, so a failover would go unnoticed; allow \
+             `pg_current_wal_lsn`, `pg_walfile_name`, `pg_last_wal_receive_lsn`, \
+             `pg_last_wal_replay_lsn` and `pg_control_system`",
+        )),
     };
-    let proof = require(syncs == "true", "does not sync its commits; set `fsync = on`").and(require(
-        ask(TIMELINE)?.is_some(),
-        "hides its timeline, as Aurora does, so a failover would go unnoticed; allow \
-         `pg_current_wal_lsn`, `pg_walfile_name`, `pg_last_wal_receive_lsn` and `pg_control_system`",
-    ));
-    Ok(Setup { proof, has_asynchronous_replica: has_standby == "true" })
+    let has_asynchronous_replica = ask(ASYNCHRONOUS_STANDBY)?.is_some_and(|row| !row.is_empty());
+    Ok(Setup { proof, has_asynchronous_replica })
 }
 
 /// `query` is [`Table::timeline`](super::Table::timeline).
@@ -65,9 +70,9 @@ pub(crate) fn timeline(
     Ok(Some(Timeline::new(now.to_string(), has_earlier_writes)))
 }
 
-/// Stored as `SYSTEM.TABLE-NUMBER-sync` or `-async`.
+/// Stored as `SYSTEM.DATABASE.TABLE-NUMBER-sync` or `-async`.
 struct Token<'a> {
-    /// The ids of the cluster and the table. Restoring a dump changes one of them.
+    /// The ids of the cluster, the database and the table. Restoring a dump or a copy changes one of them.
     lineage: &'a str,
     /// PostgreSQL's timeline, which a promotion or a point-in-time restore raises.
     number: u32,

@@ -15,7 +15,9 @@ use crate::store::increment::Increment;
 /// restrictive one beside it.
 pub(crate) const FIND: &str = "
     WITH policy AS (
-        SELECT p.*, pg_get_expr(polqual, polrelid) = 'true' AS takes_all, r.rolname
+        SELECT p.*, pg_get_expr(polqual, polrelid) = 'true' AS takes_all, r.rolname,
+            coalesce(pg_get_expr(polqual, polrelid), 'false') = 'false'
+                AND coalesce(pg_get_expr(polwithcheck, polrelid), 'false') = 'false' AS takes_none
         FROM pg_policy p JOIN pg_roles r ON r.rolname IN ('anon', 'authenticated', current_user)
             AND EXISTS (SELECT FROM unnest(polroles) AS named
                 WHERE CASE WHEN named = 0 THEN true ELSE pg_has_role(r.oid, named, 'USAGE') END)
@@ -26,10 +28,11 @@ pub(crate) const FIND: &str = "
             AND has_schema_privilege(r.oid, n.oid, 'USAGE')
             AND (has_table_privilege(r.oid, c.oid, 'DELETE')
                 OR has_any_column_privilege(r.oid, c.oid, 'INSERT, UPDATE'))
-            AND (NOT c.relrowsecurity OR r.rolbypassrls OR r.oid = c.relowner OR EXISTS (
-                SELECT FROM policy WHERE polrelid = c.oid AND rolname = r.rolname
-                AND polpermissive AND polcmd <> 'r' AND pg_get_expr(polqual, polrelid)
-                    IS DISTINCT FROM 'false')))::text,
+            AND (NOT c.relrowsecurity OR r.rolbypassrls OR pg_has_role(r.oid, c.relowner, 'USAGE') OR (
+                SELECT bool_or(polpermissive AND polcmd <> 'r' AND NOT takes_none)
+                    AND NOT bool_or(NOT polpermissive AND polcmd = '*' AND takes_none
+                        AND polqual IS NOT NULL)
+                FROM policy WHERE polrelid = c.oid AND rolname = r.rolname) IS TRUE))::text,
         (NOT row_security_active(c.oid) OR (
             SELECT bool_or(polpermissive AND takes_all) AND bool_and(polpermissive OR takes_all)
             FROM policy WHERE polrelid = c.oid AND rolname = current_user
@@ -189,7 +192,12 @@ impl Table {
                 WHERE namespace = $1 AND left(name, length($2::text)) = $2"
             ),
             namespaces: format!("SELECT DISTINCT namespace FROM {table}"),
-            timeline: format!("{}, to_regclass({})::oid::text", evidence::TIMELINE, literal(table)),
+            timeline: format!(
+                "{}, (SELECT concat(oid, '.', to_regclass({})::oid) FROM pg_database
+                    WHERE datname = current_database())",
+                evidence::TIMELINE,
+                literal(table)
+            ),
         }
     }
 }

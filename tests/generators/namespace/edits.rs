@@ -230,6 +230,9 @@ fn a_pair_on_record_that_groups_its_digits_differently_still_starts() {
 #[case("SO-{counter:5}", "so-{counter:5,base32}")]
 #[case("SO-{counter:4+}", "SO{counter:4+}{check}")]
 #[case("{c:text2-12}-{counter:4,per=c}", "{c:text2-12}{counter:4,per=c}")]
+#[case("{c:text3-12}-{counter:4+,per=c}", "{c:text3-12}{counter:4,per=c}")]
+#[case("INV-{c:text2-4}-{counter:4+}", "INV-{c:text4}{counter:4+}")]
+#[case("INV{c:text4}{counter:4+}", "INV-{c:text2-4}-{counter:4+}")]
 #[case("S-{c:text2-12}-{counter:4+}", "S{c:text2-12}-{counter:4+}")]
 fn an_edit_that_is_typed_alike_but_cannot_carry_on_is_refused(
     #[case] old: &str,
@@ -271,7 +274,7 @@ fn a_respelled_parent_keeps_the_count_of_each_order() {
 
 #[rstest]
 fn a_space_at_either_end_is_refused_unless_it_is_on_record(
-    #[values(" SO{counter:4}", "SO{counter:4}\u{a0}")] template: &str,
+    #[values(" SO{counter:4}", "SO{counter:4}\u{a0}", "SO{counter:4}\u{200b}")] template: &str,
 ) {
     let fixture = Fixture::new();
     let builder = fixture.orders(format(template));
@@ -281,7 +284,7 @@ fn a_space_at_either_end_is_refused_unless_it_is_on_record(
     let mut adoption = builder.clone().adopt().unwrap();
     adoption.add("SO0041").unwrap();
     adoption.finish().unwrap();
-    assert_eq!(next(&builder.build().unwrap()).trim(), "SO0042");
+    assert_eq!(next(&builder.build().unwrap()).trim_matches([' ', '\u{a0}', '\u{200b}']), "SO0042");
     assert_eq!(next(&fixture.orders(format("SO{counter:4}")).build().unwrap()), "SO0043");
 }
 

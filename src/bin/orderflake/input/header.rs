@@ -16,7 +16,7 @@ const HEAD_ROWS: usize = 100;
 const MAX_LISTED: usize = 20;
 
 /// Where they tie, the first wins: a comma is the likeliest to be part of a cell.
-const DELIMITERS: [u8; 3] = *b"\t;,";
+pub const DELIMITERS: [u8; 3] = *b"\t;,";
 
 #[derive(Clone)]
 pub enum Column {
@@ -46,6 +46,8 @@ pub struct Header {
     /// From 0.
     pub column: usize,
     pub name: Option<String>,
+    /// It was found by its name, not guessed.
+    pub is_certain: bool,
 }
 
 /// Gives the whole input back with the header. A column that is missing or named twice is an
@@ -90,7 +92,13 @@ impl Head {
     }
 
     fn header(&self, rows: usize, column: usize, name: Option<&str>) -> Header {
-        Header { delimiter: self.delimiter, rows, column, name: name.map(String::from) }
+        Header {
+            delimiter: self.delimiter,
+            rows,
+            column,
+            name: name.map(String::from),
+            is_certain: false,
+        }
     }
 
     /// The most rows that are split into equally many cells.
@@ -133,7 +141,9 @@ fn by_name(heads: &[Head], name: &str, is_number: impl Fn(&str) -> bool) -> Resu
                 first + 1,
                 second + 1
             )),
-            ref only => Ok(head.header(index + 1, only[0], Some(name))),
+            ref only => {
+                Ok(Header { is_certain: true, ..head.header(index + 1, only[0], Some(name)) })
+            }
         };
     }
     let Some(header) = heads[0].fullest_row() else {

@@ -50,6 +50,12 @@ impl FileArgs {
     pub fn entries<'a>(&'a self, formats: &'a Formats) -> Entries<'a> {
         self.input.entries(&self.files, formats)
     }
+
+    /// Finds a mistyped name before any file is read.
+    pub fn check_files_exist(&self) -> Outcome {
+        let mut files = self.files.iter().filter(|file| file.as_os_str() != STANDARD_INPUT);
+        files.try_for_each(|file| file.metadata().map(drop).map_err(|e| unreadable(file, &e)))
+    }
 }
 
 /// A file as UTF-8. One that starts with the byte-order mark of UTF-16 is converted.
@@ -66,7 +72,7 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 pub struct Entry<'a> {
     pub location: Location<'a>,
     pub text: Cow<'a, str>,
-    /// With one, `text` is the whole row, and must not be taken for a number.
+    /// With one, `text` is the whole row.
     pub fault: Option<Fault>,
 }
 

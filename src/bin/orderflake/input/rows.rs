@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::header::{Header, columns_named};
+use super::header::{DELIMITERS, Header, columns_named};
 use super::table::Table;
 use super::{KEPT_BYTES, is_empty};
 
@@ -15,14 +15,20 @@ pub enum Fault {
     AboveHeader,
     TooFewCells,
     EmptyCell,
+    StrayQuote,
 }
 
 impl Fault {
     pub fn message(self) -> &'static str {
         match self {
-            Self::AboveHeader => "the row is above the header, but holds a number; move it below",
+            Self::AboveHeader => {
+                "the row is no title, as it holds a number; put it below the header, in the column"
+            }
             Self::TooFewCells => "the row ends before the column; add its missing separators",
             Self::EmptyCell => "the row has nothing in the column; fill it in, or remove the row",
+            Self::StrayQuote => {
+                "a quote in this row takes in the rows below; close it, or remove it"
+            }
         }
     }
 }
@@ -51,9 +57,14 @@ impl<R: Read> Rows<R> {
                 return Ok(None);
             };
             self.rows_read += 1;
-            let holds_number = |row: &[String]| row.iter().any(|cell| is_number(cell));
+            // A file that was joined to this one may have another delimiter.
+            let holds_number = |row: &[String]| {
+                let parts = row.iter().flat_map(|cell| cell.split(DELIMITERS.map(char::from)));
+                row.iter().map(String::as_str).chain(parts).any(&is_number)
+            };
             let fault = if self.rows_read <= self.header.rows {
-                if self.rows_read == self.header.rows || !holds_number(&self.row) {
+                let is_header = self.rows_read == self.header.rows && self.header.is_certain;
+                if is_header || !holds_number(&self.row) {
                     continue;
                 }
                 Some(Fault::AboveHeader)
@@ -63,6 +74,8 @@ impl<R: Read> Rows<R> {
                 // Exports that were joined have a header each.
                 self.header.column = column;
                 continue;
+            } else if self.has_swallowed_row(&is_number) {
+                Some(Fault::StrayQuote)
             } else {
                 match self.row.get(self.header.column) {
                     None => Some(Fault::TooFewCells),
@@ -76,6 +89,14 @@ impl<R: Read> Rows<R> {
             text.truncate(KEPT_BYTES);
             return Ok(Some((line, fault)));
         }
+    }
+
+    /// Whether a later line of some cell reads as a row of its own.
+    fn has_swallowed_row(&self, is_number: impl Fn(&str) -> bool) -> bool {
+        let delimiter = char::from(self.header.delimiter);
+        let later_lines = self.row.iter().flat_map(|cell| cell.split(['\n', '\r']).skip(1));
+        let mut rows = later_lines.filter(|line| line.contains(delimiter));
+        rows.any(|line| line.split(delimiter).nth(self.header.column).is_some_and(&is_number))
     }
 
     /// Where the row names the column. A mistyped number must be reported, so no other cell of a

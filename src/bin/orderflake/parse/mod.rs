@@ -13,7 +13,7 @@ use self::csv::Table;
 use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome, print_error};
 use crate::formats::Formats;
-use crate::input::{InputArgs, Location};
+use crate::input::{Fault, InputArgs, Location};
 use crate::output::Output;
 
 #[derive(Args)]
@@ -74,8 +74,8 @@ impl Parser<'_> {
     fn explain_standard_input(&mut self) -> Outcome {
         let mut entries = self.args.input.entries(&[], self.formats);
         while let Some(entry) = entries.next()? {
-            // A row with no number, such as a total, has nothing to explain.
-            if entry.fault.is_none() {
+            // A row of totals has nothing to explain.
+            if !matches!(entry.fault, Some(Fault::EmptyCell)) {
                 self.explain(&entry.text, Some(entry.location))?;
             }
             if entries.may_block() {

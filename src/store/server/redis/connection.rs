@@ -9,10 +9,11 @@ use redis::cluster_routing::{
 };
 use redis::{Cmd, FromRedisValue, InfoDict, RedisError, RedisResult, ToRedisArgs, Value};
 
-use super::evidence::Evidence;
+use super::evidence::{Evidence, Run};
 use super::scripts::ADD;
 use super::url::{Sentinels, Topology};
 use super::witnesses::{Address, Shard, Witnesses, connect};
+use crate::store::timeline::Timeline;
 
 /// Replies which mean that another server now holds the key, and that nothing was written.
 const REDIRECTIONS: &[&str] = &["MOVED", "ASK", "READONLY", "CLUSTERDOWN"];
@@ -23,6 +24,7 @@ pub(super) struct Connection {
     pub is_reusable: bool,
     /// The name of [`ADD`] in the server's script cache, until the server denies `EVALSHA`.
     add_digest: Option<String>,
+    run: Option<Run>,
 }
 
 enum Link {
@@ -51,10 +53,10 @@ impl Connection {
             },
         };
         let add_digest = Some(redis::Script::new(ADD).get_hash().into());
-        Ok(Self { link, is_reusable: true, add_digest })
+        Ok(Self { link, is_reusable: true, add_digest, run: None })
     }
 
-    pub fn is_cluster(&self) -> bool {
+    fn is_cluster(&self) -> bool {
         matches!(self.link, Link::Cluster { .. })
     }
 
@@ -121,6 +123,19 @@ impl Connection {
         Ok(info.unwrap_or_else(|| InfoDict::new("")))
     }
 
+    /// It follows each write to a count, so it asks for as little as it can.
+    pub async fn timeline(
+        &mut self,
+        hash: &str,
+        earlier: Option<&str>,
+    ) -> RedisResult<Option<Timeline>> {
+        // A cluster's connection reaches many processes.
+        let known = self.run.clone().filter(|_| !self.is_cluster());
+        let info = self.info(hash, known.as_ref().map(|_| "replication")).await?;
+        self.run = known.or_else(|| Run::of(&info));
+        Ok(self.run.as_ref().and_then(|run| run.timeline(&info, self.is_cluster(), earlier)))
+    }
+
     pub async fn evidence(&mut self) -> RedisResult<Evidence> {
         let info = self.info("", None).await?;
         let mut config = redis::cmd("CONFIG");
@@ -175,6 +190,7 @@ impl Connection {
         Ok(answer)
     }
 
+    /// Unlike [`unless_denied`], for a request whose failure is only a missing fact.
     async fn query_unless_hidden<T: FromRedisValue>(
         &mut self,
         hash: &str,

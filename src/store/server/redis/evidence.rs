@@ -45,12 +45,17 @@ impl Evidence {
         };
         require(keeps_keys, "may evict any key; set `maxmemory-policy noeviction`")?;
 
-        let replicas = (info.get::<u32>("connected_slaves"))
+        let followers = (info.get::<usize>("connected_slaves"))
             .filter(|_| info.contains_key(&"master_replid2"))
             .ok_or(Doubt("hides its replication; use a server that shows it"))?;
+        // `redis-cli --rdb` follows the server too, but listens on no port.
+        let is_backup =
+            |n| info.get::<String>(&format!("slave{n}")).is_some_and(|s| s.contains(",port=0,"));
+        let is_cluster = info.get::<bool>("cluster_enabled") == Some(true);
+        require((0..followers).all(is_backup) && !is_cluster, CAN_FAIL_OVER.0)?;
         require(
-            replicas == 0 && info.get::<bool>("cluster_enabled") != Some(true),
-            CAN_FAIL_OVER.0,
+            info.get::<String>("role").as_deref() == Some("master"),
+            "is a replica, whose own writes do not last; connect to the primary",
         )?;
 
         let setting = |name| self.config.get(name).map(String::as_str);
@@ -74,23 +79,36 @@ pub(super) const CAN_FAIL_OVER: Doubt = Doubt(
      PostgreSQL",
 );
 
-/// Replication is never synchronous, so no promoted server is known to have the earlier writes.
-///
-/// `master_replid` changes at a promotion, but also at a restart, when a first replica attaches and
-/// when the backlog is freed. Only a promotion keeps the old one as `master_replid2`. A cluster has
-/// one incarnation for all its shards, so there a restart of the shard counts too.
-pub(super) fn timeline(
-    info: &InfoDict,
-    is_cluster: bool,
-    earlier: Option<&str>,
-) -> Option<Timeline> {
-    let was_promoted = info.get::<String>("master_replid2")?.contains(|digit| digit != '0');
-    let mut token = if was_promoted { info.get("master_replid")? } else { "primary".to_owned() };
-    if is_cluster {
-        token = format!("{token}-{}", info.get::<String>("run_id")?);
+/// What stays true of a server's process, and so need be read only once for a connection.
+#[derive(Clone)]
+pub(super) struct Run {
+    id: String,
+    was_replica: bool,
+}
+
+impl Run {
+    pub fn of(info: &InfoDict) -> Option<Self> {
+        let was_replica = info.get::<u64>("total_net_repl_input_bytes").is_some_and(|n| n > 0);
+        Some(Self { id: info.get("run_id")?, was_replica })
     }
-    let has_earlier_writes = earlier == Some(&token) || !(was_promoted || is_cluster);
-    Some(Timeline::new(token, has_earlier_writes))
+
+    /// Replication is never synchronous, so no promoted server is known to have the earlier writes.
+    ///
+    /// A promotion keeps the old replication id as `master_replid2`, until the backlog is freed. A
+    /// cluster has one incarnation for all its shards, so there a restart of the shard counts too.
+    pub fn timeline(
+        &self,
+        replication: &InfoDict,
+        is_cluster: bool,
+        earlier: Option<&str>,
+    ) -> Option<Timeline> {
+        if replication.get::<String>("master_replid2")?.contains(|digit| digit != '0') {
+            let token = format!("{}-{}", self.id, replication.get::<String>("master_replid")?);
+            return Some(Timeline::new(&token, earlier == Some(&token)));
+        }
+        let is_same_run = earlier.is_some_and(|earlier| earlier.starts_with(&self.id));
+        Some(Timeline::new(&self.id, is_same_run || !(self.was_replica || is_cluster)))
+    }
 }
 
 #[cfg(test)]
@@ -99,8 +117,13 @@ mod tests {
 
     use super::*;
 
-    const LINES: [&str; 4] =
-        ["aof_enabled:1", "maxmemory_policy:noeviction", "connected_slaves:0", "master_replid2:0"];
+    const LINES: [&str; 5] = [
+        "aof_enabled:1",
+        "maxmemory_policy:noeviction",
+        "connected_slaves:0",
+        "master_replid2:0",
+        "role:master",
+    ];
 
     fn prove(lines: &[&str]) -> Result<Syncing, Doubt> {
         let info = InfoDict::new(&lines.join("\n"));
@@ -117,11 +140,17 @@ mod tests {
     }
 
     #[rstest]
+    #[case("role:slave", false)]
+    #[case("connected_slaves:1\nslave0:ip=127.0.0.1,port=6380,state=online", false)]
+    #[case::backup("connected_slaves:1\nslave0:ip=127.0.0.1,port=0,state=wait_bgsave", true)]
     #[case("maxmemory_policy:volatile-lru\nmaxmemory:9", true)]
     #[case("maxmemory_policy:allkeys-lru\nmaxmemory:0", true)]
     #[case("maxmemory_policy:allkeys-lru", false)]
     #[case::upstash("maxmemory_policy:optimistic-volatile\nmaxmemory:9", false)]
-    fn only_a_known_eviction_policy_is_trusted(#[case] lines: &str, #[case] expected: bool) {
+    fn only_a_known_policy_on_a_lone_primary_is_trusted(
+        #[case] lines: &str,
+        #[case] expected: bool,
+    ) {
         assert_eq!(prove(&[&LINES.join("\n"), lines]).is_ok(), expected);
     }
 }

@@ -247,11 +247,7 @@ impl Store for RedisStore {
 
     fn timeline(&self, namespace: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
         let hash = hash_of(&Key::new(namespace, ""));
-        self.call_primary(&hash, async |connection| {
-            let is_cluster = connection.is_cluster();
-            let info = connection.info(&hash, (!is_cluster).then_some("replication")).await?;
-            Ok(evidence::timeline(&info, is_cluster, earlier))
-        })
+        self.call_primary(&hash, async |connection| connection.timeline(&hash, earlier).await)
     }
 
     fn allows_volatile_counts(&self) -> bool {

@@ -26,7 +26,7 @@ use crate::store::tls::verifier::{Trust, client_config};
 /// The part of a login before the user's name. Sent alone with [`WANTS_TLS`], it asks for TLS.
 const LOGIN_HEADER_BYTES: usize = 32;
 
-/// `CLIENT_SSL`, in the second byte of a login.
+/// `CLIENT_SSL`, in the second byte of the flags.
 const WANTS_TLS: u8 = 0x08;
 
 /// The first byte of each packet that ends a login.
@@ -82,7 +82,11 @@ impl Tunnel {
     ) -> io::Result<TlsStream<TcpStream>> {
         let mut server = TcpStream::connect(&self.server).await?;
         server.set_nodelay(true)?;
-        Packet::read(&mut server).await?.write(client).await?;
+        let greeting = Packet::read(&mut server).await?;
+        if !offers_tls(&greeting.body) && greeting.body.first() != Some(&ERROR) {
+            return Err(io::Error::other("the server does not offer TLS"));
+        }
+        greeting.write(client).await?;
 
         let login = Packet::read(client).await?.body;
         let (mut header, rest) = (login.split_first_chunk::<LOGIN_HEADER_BYTES>())
@@ -138,6 +142,12 @@ impl Entrance {
             tokio::spawn(async move { shared.0.relay(client, &shared.1).await });
         }
     }
+}
+
+/// The server's version ends with a zero. Its id and nonce take 13 bytes, and its flags follow.
+fn offers_tls(greeting: &[u8]) -> bool {
+    let flags = greeting.splitn(2, |&byte| byte == 0).nth(1).and_then(|rest| rest.get(13..));
+    matches!(flags, Some([_, second, ..]) if second & WANTS_TLS != 0)
 }
 
 /// Sent as three bytes of length, the sequence number and the body.
