@@ -174,7 +174,7 @@ impl Catalog {
         }
 
         let Some((nearest, name, format)) =
-            errors.iter().min_by_key(|(error, ..)| error.distance())
+            errors.iter().min_by_key(|(error, _, format)| error.distance(format, &input))
         else {
             return Err(ErrorKind::NotThisFormat.error("the catalog is empty; add a format to it"));
         };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::input::Input;
 use crate::error::{Error, ErrorKind, plural};
 use crate::format::{Format, OrderNumber, SPREADSHEET_DIGITS};
-use crate::template::{Holds, Mismatch, Pattern};
+use crate::template::{Cell, Holds, Mismatch, Pattern};
 use crate::text::normalize::Keystroke;
 use crate::text::{Chars, Text};
 use crate::token::{ReadError, Reason};
@@ -29,13 +29,15 @@ pub(crate) enum ParseError {
 }
 
 impl ParseError {
-    /// The lower, the nearer the input came to being a number.
-    pub fn distance(&self) -> (u8, usize) {
+    /// The lower, the nearer the input came to being a number of `format`.
+    pub fn distance(&self, format: &Format, input: &Input<'_>) -> (u8, isize) {
         match *self {
             Self::Decimal | Self::Ambiguous(_) => (0, 0),
             Self::Invalid(error, _) => (u8::from(error.reason.is_failed_check()), 0),
-            Self::Character(mismatch) => (2, usize::MAX - mismatch.key),
-            Self::Length { off_by } => (3, off_by),
+            Self::Character(_) | Self::Length { .. } => {
+                let (pattern, keys) = input.against(format);
+                (2, -likeness(pattern, &keys))
+            }
         }
     }
 
@@ -206,4 +208,20 @@ fn describe(holds: Holds) -> String {
             }
         }
     }
+}
+
+/// How many keystrokes fit, less those that are wrong, missing or extra. Input may have lost either
+/// end, so it is laid against both.
+fn likeness(pattern: &Pattern, keys: &[Keystroke]) -> isize {
+    /// Most formats take any digit, so a literal says more.
+    const LITERAL_WEIGHT: isize = 3;
+    let score = |(cell, key): (&Cell, &Keystroke)| {
+        let weight = if let Holds::Literal(_) = cell.holds { LITERAL_WEIGHT } else { 1 };
+        if pattern.meant(cell, key.character).is_some() { weight } else { -weight }
+    };
+    let shortest = pattern.cells().iter().filter(|cell| cell.optional == 0);
+    let from_start: isize = pattern.cells().iter().zip(keys).map(score).sum();
+    let from_end: isize = shortest.rev().zip(keys.iter().rev()).map(score).sum();
+    let off_by = keys.len().abs_diff(keys.len().clamp(pattern.min_length(), pattern.max_length()));
+    from_start.max(from_end) - off_by.cast_signed()
 }
