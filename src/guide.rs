@@ -10,7 +10,7 @@ macro_rules! pages {
         /// [guarantees]: crate::guide::guarantees
         /// [integration]: crate::guide::integration
         /// [operating]: crate::guide::operating
-        /// [payments]: crate::guide::payments
+        /// [payments]: crate::guide::reading#certain-finds
         /// [performance]: crate::guide::performance
         /// [reading]: crate::guide::reading
         /// [recipes]: crate::guide::recipes
@@ -35,7 +35,6 @@ pages! {
     integration: "integration.md",
     layouts: "layouts.md",
     operating: "operating.md",
-    payments: "payments.md",
     performance: "performance.md",
     reading: "reading.md",
     recipes: "recipes.md",

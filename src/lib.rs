@@ -57,6 +57,8 @@ mod format;
 
 mod read;
 
+mod find;
+
 mod catalog;
 
 mod settings;
@@ -93,8 +95,9 @@ pub use chrono;
 
 pub use crate::catalog::Catalog;
 pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::find::{Finder, Found, Mention, NearMiss};
 pub use crate::format::{FieldInfo, Format, FormatBuilder, Limit, OrderNumber};
-pub use crate::read::{Diagram, FieldPart, Finder, Found, Mention, NearMiss, Parts};
+pub use crate::read::{Diagram, FieldPart, Parts};
 pub use crate::snowflake::{Layout, Snowflake, SnowflakeParts};
 #[cfg(feature = "postgres")]
 pub use crate::store::PostgresStore;

@@ -1,8 +1,7 @@
-//! Reading numbers: as printed, as typed, and in free text.
+//! Reading numbers: as printed, and as typed.
 
 mod ambiguity;
 mod diagram;
-mod find;
 mod input;
 mod listed;
 mod parent;
@@ -15,8 +14,7 @@ mod suggest;
 
 pub(crate) use ambiguity::amended_number;
 pub use diagram::Diagram;
-pub(crate) use find::Scanner;
-pub use find::{Finder, Found, Mention, NearMiss};
 pub(crate) use input::{Input, Mode};
 pub use parts::{FieldPart, Parts};
+pub(crate) use repad::{AFTER_PREFIX, Grouping, Repadding, Start, repaddings};
 pub(crate) use suggest::with_suggestions;

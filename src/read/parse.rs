@@ -87,7 +87,7 @@ impl Format {
 
     /// `012340` exported as `12340.0` has the right length, and even keeps its Damm check. So does
     /// any number that may grow.
-    pub(super) fn may_be_a_float(&self, text: &str) -> bool {
+    pub(crate) fn may_be_a_float(&self, text: &str) -> bool {
         let (printed, typed) = (self.as_printed(), self.as_typed());
         is_decimal(text)
             && ((printed.is_all_digits() && self.can_start_with_zero())
@@ -141,7 +141,7 @@ impl Format {
 
     /// [`read_fitted`](Self::read_fitted), with the first error met in place of the best to report.
     #[inline]
-    pub(super) fn read_valid(&self, padded: &Text) -> Result<Parts<'_>, ReadError> {
+    pub(crate) fn read_valid(&self, padded: &Text) -> Result<Parts<'_>, ReadError> {
         let slots = self.plan().to_slots(padded);
         Ok(Parts::new(self, slots, self.plan().read(slots.as_bytes())?))
     }

@@ -36,7 +36,7 @@ pub struct Parts<'f> {
     number: OrderNumber,
     /// `None` if they are the number itself.
     slots: Option<Text>,
-    pub(super) name: Option<&'f str>,
+    pub(crate) name: Option<&'f str>,
     date: Option<NaiveDate>,
 }
 

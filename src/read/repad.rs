@@ -6,12 +6,12 @@ use crate::text::normalize::Keystroke;
 use crate::text::{FILLER, Place, Text};
 
 /// What people and programs put between a prefix and its digits, as in `INV #4`.
-pub(super) const AFTER_PREFIX: [char; 5] = ['#', '№', ':', '=', '+'];
+pub(crate) const AFTER_PREFIX: [char; 5] = ['#', '№', ':', '=', '+'];
 
 /// How the typed groups differ from the format's. They never differ in both ways, which keeps the
 /// readings few.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Grouping {
+pub(crate) enum Grouping {
     AsPrinted,
     /// A group has a separator inside it.
     Split,
@@ -19,10 +19,18 @@ pub(super) enum Grouping {
 }
 
 /// One way in which the first keystrokes fill the pattern.
-pub(super) struct Repadding<'a> {
+pub(crate) struct Repadding<'a> {
     pub padded: &'a Text,
     pub taken: usize,
     pub grouping: Grouping,
+}
+
+/// Where a search begins.
+pub(crate) struct Start {
+    pub cell: usize,
+    /// It has the cells before that one.
+    pub padded: Text,
+    pub may_repad: bool,
 }
 
 /// The valid numbers that all of `keys` spell from `first_cell` on, whatever their padding.
@@ -33,7 +41,9 @@ pub(super) fn whole_repaddings(
 ) -> Vec<OrderNumber> {
     let mut numbers = Vec::new();
     let accept = |cell: &Cell, key: &Keystroke| cell.holds.interpret(key.character);
-    repaddings(format.as_typed(), first_cell, keys, &accept, &mut |fit| {
+    let pattern = format.as_typed();
+    let start = Start { cell: first_cell, padded: pattern.blank(), may_repad: true };
+    repaddings(pattern, start, keys, &accept, &mut |fit| {
         if fit.taken == keys.len() {
             numbers.extend(format.read_valid(fit.padded).map(|parts| parts.into_number()));
         }
@@ -41,23 +51,23 @@ pub(super) fn whole_repaddings(
     numbers
 }
 
-/// Like [`Pattern::fit`], but any group may be repadded.
-pub(super) fn repaddings(
+/// Gives `found` each way in which the first of `keys` fill the pattern. Any group may be repadded.
+pub(crate) fn repaddings(
     pattern: &Pattern,
-    first_cell: usize,
+    Start { cell, padded, may_repad }: Start,
     keys: &[Keystroke],
     accept: &dyn Fn(&Cell, &Keystroke) -> Option<char>,
     found: &mut dyn FnMut(Repadding<'_>),
 ) {
-    let start =
-        Progress { cell: first_cell, key: 0, grouping: Grouping::AsPrinted, is_repadding: false };
-    Search { pattern, keys, padded: pattern.blank(), accept, found }.go_on(start);
+    let start = Progress { cell, key: 0, grouping: Grouping::AsPrinted, is_repadding: false };
+    Search { pattern, keys, padded, may_repad, accept, found }.go_on(start);
 }
 
 struct Search<'a> {
     pattern: &'a Pattern,
     keys: &'a [Keystroke],
     padded: Text,
+    may_repad: bool,
     accept: &'a dyn Fn(&Cell, &Keystroke) -> Option<char>,
     found: &'a mut dyn FnMut(Repadding<'_>),
 }
@@ -105,7 +115,11 @@ impl Search<'_> {
         }
         self.take(at);
         let lacks_delimiter = cell.is_delimited && !key.is_separated();
-        if at.grouping != Grouping::Split && cell.may_be_padding && !lacks_delimiter {
+        if self.may_repad
+            && at.grouping != Grouping::Split
+            && cell.may_be_padding
+            && !lacks_delimiter
+        {
             self.repad(Progress { grouping: Grouping::Repadded, is_repadding: true, ..at });
         }
     }

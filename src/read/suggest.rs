@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::find::{Mention, Scanner};
 use super::input::{Input, Mode};
 use super::parse_error::{ParseError, is_decimal, is_scientific, zeroed_tail};
 use super::parts::Parts;
@@ -103,24 +102,18 @@ impl Format {
             }
         }
         // A number among words. Digits beside it would make it a piece of a longer one.
-        let is_alone = |range: Range<usize>| {
+        let is_alone = |range: &Range<usize>| {
             pattern.prefix_length() > 0
                 || !(text[..range.start].chars().chain(text[range.end..].chars()))
                     .any(char::is_numeric)
         };
-        let mentions = Scanner::of([(None, self)]).over_text(text);
-        (mentions.filter(|mention| is_alone(mention.range())))
-            .flat_map(|mention| match mention {
-                Mention::Number(found) => {
-                    [&[found.parts().number().clone()], found.other_readings()].concat()
-                }
-                Mention::NearMiss(near_miss) => near_miss.readings().to_vec(),
-            })
-            .collect()
+        let finder = self.finder();
+        let mentions = finder.mentions(text).filter(|mention| is_alone(&mention.range()));
+        mentions.flat_map(|mention| mention.readings()).collect()
     }
 
     /// The valid numbers one slip from a padded text, with its literals left alone.
-    pub(super) fn slips<'f>(&'f self, padded: &Text) -> impl Iterator<Item = Parts<'f>> {
+    pub(crate) fn slips<'f>(&'f self, padded: &Text) -> impl Iterator<Item = Parts<'f>> {
         let tokens = self.as_typed().used_cells(padded).filter_map(|cell| match cell.holds {
             Holds::Token(chars) => Some((cell.offset, chars)),
             Holds::Literal(_) => None,

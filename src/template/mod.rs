@@ -18,7 +18,7 @@ mod uniqueness;
 
 pub(crate) use compile::Definition;
 pub(crate) use mask::Mask;
-pub(crate) use pattern::{Cell, Fit, Holds, Mismatch, Pattern};
+pub(crate) use pattern::{Cell, Holds, Mismatch, Pattern};
 pub(crate) use plan::Plan;
 pub(crate) use search::{Search, Use};
 pub(crate) use signature::Signature;

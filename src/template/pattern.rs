@@ -1,6 +1,7 @@
 //! Fits input to a format, character by character. It serves exact input, typed input and `find`.
 
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use crate::text::normalize::{self, Keystroke, Separators};
 use crate::text::{Chars, FILLER, Place, Text};
@@ -50,6 +51,13 @@ impl Holds {
         if self.admits(character) { Some(character) } else { self.look_alike(character) }
     }
 
+    /// Whether it takes `character` as itself or as a letter of another script, and not as a digit
+    /// that it looks like.
+    #[inline]
+    pub fn takes_as_typed(self, character: char) -> bool {
+        self.interpret(character).is_some_and(|meant| meant == character || !meant.is_ascii_digit())
+    }
+
     fn look_alike(self, character: char) -> Option<char> {
         match (self, normalize::shape(character)) {
             (Self::Literal(literal), shape) if normalize::shape(literal) == shape => Some(literal),
@@ -86,13 +94,16 @@ pub(crate) struct Pattern {
     mask_punctuation: String,
     allows_look_alikes: bool,
     has_check: bool,
+    has_letters: bool,
+    /// The ASCII characters that some cell takes, as bits. Only a search of free text needs them.
+    takes: OnceLock<u128>,
     prefix_length: usize,
 }
 
 /// One way in which the start of the input fills the pattern.
-pub(crate) struct Fit<'a, I> {
-    pub padded: &'a Text,
-    pub rest: I,
+struct Fit<'a, I> {
+    padded: &'a Text,
+    rest: I,
 }
 
 /// A keystroke and a cell, by index: the furthest pair that did not fit. Either may be past the end.
@@ -160,6 +171,8 @@ impl Pattern {
         let min_length = cells.iter().filter(|cell| cell.optional == 0).count();
         Self {
             prefix_length: cells.iter().take_while(|cell| cell.holds.is_literal_letter()).count(),
+            has_letters: cells.iter().any(|cell| cell.holds.is_literal_letter()),
+            takes: OnceLock::new(),
             has_check: stencil.pieces.iter().any(|piece| matches!(piece.role, Role::Check)),
             cells,
             stencil: stencil.text,
@@ -181,6 +194,23 @@ impl Pattern {
 
     pub fn has_check(&self) -> bool {
         self.has_check
+    }
+
+    /// Whether it has a literal letter.
+    pub fn has_letters(&self) -> bool {
+        self.has_letters
+    }
+
+    /// Whether any cell takes `character`, as itself or as one that it looks like.
+    #[inline]
+    pub fn takes(&self, character: char) -> bool {
+        let takes =
+            |character| self.cells.iter().any(|cell| cell.holds.interpret(character).is_some());
+        let ascii = || (0..128).filter(|&byte| takes(char::from(byte))).map(|byte| 1 << byte).sum();
+        match self.takes.get_or_init(ascii).checked_shr(character.into()) {
+            Some(bits) => bits & 1 == 1,
+            None => takes(character),
+        }
     }
 
     #[inline]
@@ -236,7 +266,7 @@ impl Pattern {
     /// Gives `found` each way in which the first of `keys` fill the pattern, shorter tokens first.
     /// `accept` gives the character that a cell takes a keystroke for.
     #[inline]
-    pub fn fit<I: Iterator<Item = Keystroke> + Clone, B>(
+    fn fit<I: Iterator<Item = Keystroke> + Clone, B>(
         &self,
         keys: I,
         accept: &impl Fn(&Cell, &Keystroke) -> Option<char>,

@@ -1,5 +1,6 @@
 //! Undoes what people do to a number when they type or paste it.
 
+use std::iter;
 use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
@@ -54,6 +55,10 @@ impl Keystroke {
     #[inline]
     pub fn is_separated(&self) -> bool {
         self.separators != Separators::NONE
+    }
+
+    pub fn is_spaced(&self) -> bool {
+        self.separators.overlaps(Separators::SPACE)
     }
 }
 
@@ -122,6 +127,32 @@ impl Iterator for Keystrokes<'_> {
 pub(crate) fn decode(bytes: &[u8]) -> (char, usize) {
     let (character, len) = bstr::decode_utf8(bytes);
     (character.unwrap_or(char::REPLACEMENT_CHARACTER), len)
+}
+
+/// The characters of `bytes` from `at` on, each with its offset.
+pub(crate) fn characters(
+    bytes: &[u8],
+    mut at: usize,
+) -> impl Iterator<Item = (usize, char)> + Clone {
+    iter::from_fn(move || {
+        let (character, len) = decode(&bytes[at..]);
+        at += len;
+        (len > 0).then_some((at - len, character))
+    })
+}
+
+/// The characters of `bytes`, last first.
+pub(crate) fn characters_back(mut bytes: &[u8]) -> impl Iterator<Item = char> + Clone {
+    iter::from_fn(move || {
+        let (character, len) = bstr::decode_last_utf8(bytes);
+        bytes = &bytes[..bytes.len() - len];
+        (len > 0).then_some(character.unwrap_or(char::REPLACEMENT_CHARACTER))
+    })
+}
+
+#[inline]
+pub(crate) fn is_space(character: char) -> bool {
+    classify(character) == Err(Separators::SPACE)
 }
 
 /// The upper-case, narrow form of a character, or `None` for a separator. A digit of any script

@@ -79,7 +79,7 @@ fn an_amendment_is_not_read_as_a_longer_formats_number() {
     let error = refused(catalog.parse("#1001-1"), Ambiguous, "`#1001` of `a` or `#10011` of `b`");
     assert_eq!(error.suggestions(), ["#1001", "#10011"]);
     let found = catalog.find("see #1001-1").next().unwrap();
-    assert_eq!((found.is_certain(), found.other_readings()[0].as_str()), (false, "#1001"));
+    assert_eq!((found.is_certain(), found.other_readings()[0].as_str()), (false, "#10011"));
 
     let checked = pair("#{counter:3}", "#{counter:3}{check}").unwrap();
     assert_eq!(checked.parse("#572-4").unwrap().number(), "#5724");
@@ -92,12 +92,23 @@ fn look_alike_letters_give_way_to_the_letters_themselves() {
     assert_eq!(catalog.parse("са 042").unwrap().format_name(), Some("b"));
 }
 
+#[rstest]
+#[case::cut_short("SO2612292158", "a")]
+#[case::cut_shorter("SO2612", "a")]
+#[case::wrong_letter("XO26122921581234", "a")]
+#[case::no_prefix("2026-00042", "b")]
+#[case::extra_digits("INV-2026-000421234", "b")]
+fn a_refusal_names_the_nearest_format(#[case] text: &str, #[case] nearest: &str) {
+    let catalog = pair("SO{date:%y%m%d}{counter:8}", "INV-{date:%Y}-{counter:5}").unwrap();
+    refused(catalog.parse(text), NotThisFormat, &format!("the nearest is `{nearest}`"));
+}
+
 #[test]
 fn formats_that_tie_in_free_text_are_not_certain() {
-    let catalog = pair("{shop:2}-{counter:4}", "{shop:3}-{counter:3}").unwrap();
-    let certain = |text| Vec::from_iter(catalog.find(text).map(|found| found.is_certain()));
-    assert_eq!(certain("123456"), [false, false]);
-    assert_eq!(certain("12-3456"), [true]);
+    let catalog = pair("SO{shop:2}-{counter:4}", "SO{shop:3}-{counter:3}").unwrap();
+    let finds = |text| Vec::from_iter(catalog.find(text).map(|found| found.is_certain()));
+    assert_eq!(finds("SO123456"), [false, false]);
+    assert_eq!(finds("SO12-3456"), [true]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod error;
+mod find;
 mod format;
 mod properties;
 mod public_data;
@@ -15,5 +16,7 @@ mod vectors;
 
 #[path = "../support/basics.rs"]
 mod basics;
+#[path = "../support/memos.rs"]
+mod memos;
 #[path = "../support/random_formats.rs"]
 mod random_formats;

@@ -1,9 +1,5 @@
-mod certainty;
 mod diagram;
 mod exact;
-mod find;
-mod known;
-mod stream;
 mod suggestions;
 mod typed;
 mod varying;

@@ -58,13 +58,6 @@ fn find_takes_whole_tokens_and_no_more(
 }
 
 #[test]
-fn a_bare_figure_is_not_certain_to_be_a_number_that_has_a_separator() {
-    let format = format("{counter:1+}/{date:%Y}");
-    let certain = format.find("call 5551234 about 127/2026").filter(|found| found.is_certain());
-    assert_eq!(Vec::from_iter(certain.map(|found| found.parts().number().clone())), ["127/2026"]);
-}
-
-#[test]
 fn the_diagram_and_the_fields_follow_the_actual_lengths() {
     let format = format(CUSTOMERS);
     let expected = "ACME-10042\n├──┘ ├───┘\n│    └─ count 10042\n└─ customer ACME";

@@ -47,7 +47,8 @@ fn a_stream_gives_what_the_whole_text_does_however_it_arrives(
     let words =
         [NUMBER, "2612 2521", "5944 5120 7424", "订单", " ", "7", "0", "57", "24", "\u{200b}"];
     let pieces =
-        [&words[..], &["SO-", "so", "RF", "?21", "%20", ":", ".", "x"], line_ends].concat();
+        [&words[..], &["SO-", "so", "RF", "?21", "%20", ":", ".", "x", "-", "?2", "#"], line_ends]
+            .concat();
     let text: String = (0..30_000).map(|_| *rng.choice(&pieces).unwrap()).collect();
     let stream = || Trickle(text.as_bytes(), rng.clone(), largest_read);
 
@@ -65,12 +66,21 @@ fn a_stream_gives_what_the_whole_text_does_however_it_arrives(
 #[case("SO-{counter:5}", "paid SO-00427\n")]
 #[case("SO-{counter:5}", "so 004 27\r\n")]
 #[case("SO-{counter:5}", "SO-427, thanks\n")]
-#[case("SO-{counter:4+}", "SO-1001\n")]
+#[case("SO-{counter:4+}", "SO-0101\n")]
 #[case("SO-{counter:6}{check}", "SO-0005274\n")]
-#[case("{counter:8}", "1234 5678\n")]
+#[case("SO-{counter:4+}", "SO-1001 thanks\n")]
+#[case("{counter:8}", "12345678\n")]
 fn a_line_is_answered_before_the_next_is_read(#[case] template: &str, #[case] line: &str) {
     let format = format(template);
     assert!(format.finder().mentions_in(line.as_bytes().chain(Broken)).next().unwrap().is_ok());
+}
+
+#[rstest]
+fn a_final_line_end_changes_nothing(#[values("", "\n", "\r\n")] line_end: &str) {
+    let (format, text) = (format("SO-{counter:5}"), format!("SO-004?2\n127?30X{line_end}"));
+    let finder = format.finder().known(|number| number == "SO-00427");
+    let mentions = finder.mentions_in(text.as_bytes()).map(|mention| describe(mention.unwrap()));
+    assert_eq!(Vec::from_iter(mentions), ["0..12 SO-00427 true []"]);
 }
 
 #[test]

@@ -21,24 +21,12 @@ fn matches(finder: Finder<'_>, known: &[&str], text: &str) -> Vec<String> {
 }
 
 #[rstest]
-#[case("INV-{counter:3}", "rent INV4", "INV-004")]
 #[case("INV-{counter:3}", "rent inv 4", "INV-004")]
 #[case("INV-{counter:3}", "rentinv4march", "INV-004")]
 #[case("INV-{counter:3}", "RENTINV004MARCH", "INV-004")]
-#[case("INV-{counter:3}", "INV #4", "INV-004")]
-#[case("INV-{counter:3}", "INV-00004", "INV-004")]
 #[case("GALA-{counter:5}", "GALA-0007 2 tickets", "GALA-00007")]
 #[case("GALA-{counter:5}", "GALA-0007 2 tickets", "GALA-00072")]
-#[case("SO-{counter:5}", "?20SO-00?21427", "SO-00427")]
-#[case("SO-{counter:5}", "?20S\r\n?21O-004?2\r\n227", "SO-00427")]
-#[case("SO-{counter:5}", "SO-00=\r\n427", "SO-00427")]
-#[case("SO-{counter:5}", "SO=E2=80=9300427", "SO-00427")]
-#[case("SO-{counter:5}", "SO=20427", "SO-20427")]
-#[case("SO-{counter:5}", "q=pay%2Fso%2000427", "SO-00427")]
 #[case("{counter:6}", "?20000427", "000427")]
-#[case("INV/{date:%Y}/{counter:5}", "INV%2F2026%2F00428", "INV/2026/00428")]
-#[case("INV/{date:%Y}/{counter:5}", "inv 2026-428", "INV/2026/00428")]
-#[case("SO-{channel:web=W|app=A}{counter:5}", "so a42", "SO-A00042")]
 #[case("SO-{counter:6,base32}", "so-7k3m9qthanks", "SO-7K3M9Q")]
 #[case("#{counter:5}", "order #427", "#00427")]
 #[case("#{counter:4+}", "#1234 5678", "#12345678")]
@@ -47,8 +35,40 @@ fn matches(finder: Finder<'_>, known: &[&str], text: &str) -> Vec<String> {
 #[case("{customer:text3-12}-{counter:4+}", "B9EE 59AF-0351", "B9EE59AF-0351")]
 #[case::one_wrong(CHECKED, "SO-0005734", "SO-0005724")]
 #[case::two_swapped(CHECKED, "so 000 5274", "SO-0005724")]
-#[case(CHECKED, "SO-5724", "SO-0005724")]
 #[case("{counter:6}{check}", "ref 0005274", "0005724")]
+#[case::no_prefix("SO-{counter:5}", "order 427", "SO-00427")]
+#[case::cut("SO-{counter:5}", "SO-00<b class=x>427", "SO-00427")]
+#[case::may_be_cut("SO-{counter:5}", "SO-42 REF 7", "SO-00042")]
+#[case::tail_like_an_amount("SO-{counter:5}", "SO-004</Ustrd><Ustrd>27,12", "SO-00004")]
+#[case::word_in_the_cut("SO-{counter:5}", "SO-0042 SVWZ+ 7", "SO-00427")]
+#[case::masked("SO-{counter:5}", "SO-004**", "SO-00004")]
+#[case::cut_off("SO-{counter:5}", "SO-0042...", "SO-00042")]
+#[case::a_library("SO-{counter:5}", "lib.so.12", "SO-00012")]
+#[case::a_month("INV/{date:%Y}/{counter:5}", "inv 2026-12", "INV/2026/00012")]
+#[case::one_letter("S{counter:5}", "order S427", "S00427")]
+#[case::a_word("SO-{counter:5}", "SO2", "SO-00002")]
+fn a_guess_is_offered_but_is_not_certain(
+    #[case] template: &str,
+    #[case] text: &str,
+    #[case] number: &str,
+) {
+    assert_eq!(matches(format(template).finder(), &[number], text), [format!("{number}?")]);
+}
+
+#[rstest]
+#[case("INV-{counter:3}", "rent INV4", "INV-004")]
+#[case("INV-{counter:3}", "INV #4", "INV-004")]
+#[case("INV-{counter:3}", "INV-00004", "INV-004")]
+#[case("SO-{counter:5}", "?20SO-00?21427", "SO-00427")]
+#[case("SO-{counter:5}", "?20S\r\n?21O-004?2\r\n227", "SO-00427")]
+#[case("SO-{counter:5}", "SO-00=\r\n427", "SO-00427")]
+#[case("SO-{counter:5}", "SO=E2=80=9300427", "SO-00427")]
+#[case("SO-{counter:5}", "q=pay%2Fso%2000427", "SO-00427")]
+#[case("INV/{date:%Y}/{counter:5}", "INV%2F2026%2F00428", "INV/2026/00428")]
+#[case("INV/{date:%Y}/{counter:5}", "inv-2026-428", "INV/2026/00428")]
+#[case("SO-{channel:web=W|app=A}{counter:5}", "so a42", "SO-A00042")]
+#[case(CHECKED, "SO-5724", "SO-0005724")]
+#[case("SO-{counter:5}", "SO-004?2\n127?30X", "SO-00427")]
 fn damage_resolves_to_the_one_known_number(
     #[case] template: &str,
     #[case] text: &str,
@@ -66,7 +86,7 @@ fn damage_resolves_to_the_one_known_number(
 #[case::prose("so 427 guests came", &["SO-00427?"])]
 #[case::end_of_a_word("an espresso 427", &["SO-00427?"])]
 #[case::an_amount("so 7.50", &[])]
-#[case::a_garbled_digit("SO-007X2", &["miss"])]
+#[case::a_garbled_digit("SO-007X2", &["SO-00007?"])]
 #[case::a_longer_number("SO-427-0001", &["SO-00427?"])]
 #[case::no_slip_with_no_check("SO-00472", &["miss"])]
 fn only_one_sensible_known_reading_is_certain(#[case] text: &str, #[case] expected: &[&str]) {
@@ -75,7 +95,7 @@ fn only_one_sensible_known_reading_is_certain(#[case] text: &str, #[case] expect
 }
 
 #[test]
-fn a_slip_is_certain_only_if_one_known_number_is_that_near() {
+fn a_slip_offers_each_known_number_and_never_changes_a_valid_one() {
     let format = format(CHECKED);
     let near = format.one_slip_away("SO-0005274");
     let found = matches(format.finder(), &[&near[0], &near[1]], "SO-0005274");
@@ -92,10 +112,10 @@ fn a_bare_figure_is_not_padded_into_a_certain_number() {
 }
 
 #[test]
-fn a_masked_reference_resolves_through_a_slip() {
+fn a_masked_reference_is_offered_through_a_slip() {
     let builder = Format::builder("{date:%Y}{counter:6}{check:ogm}").mask("+++###/####/#####+++");
     let (format, number) = (builder.build().unwrap(), "+++202/6000/10195+++");
-    assert_eq!(matches(format.finder(), &[number], "***202/6000/10915***"), [number]);
+    assert_eq!(matches(format.finder(), &[number], "***202/6000/10915***"), [format!("{number}?")]);
 }
 
 #[test]

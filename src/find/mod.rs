@@ -1,27 +1,25 @@
 //! Finding numbers in free text, in one pass with bounded look-ahead.
 //!
-//! The `scanner` stops at each `site` where a number could start. There, `candidate` lists the
-//! numbers that the text spells, and `repair` those that it would spell but for some damage.
-//! `evidence` weighs each one, and `verdict` says what to report.
+//! The `scanner` stops at each `site` where a number could start, and `gather` lists what the text
+//! there could mean. `rules` says whether a reading is sound by itself, and `overlaps` chooses among
+//! those that share some text.
 
-mod approach;
-mod candidate;
 mod escape;
-mod evidence;
 mod finder;
-mod repair;
+mod gather;
+mod overlaps;
+mod rules;
 mod scanner;
 mod site;
 mod stops;
-mod verdict;
+mod surroundings;
 
 use std::io::{self, Read};
 use std::ops::Range;
 
 pub use self::finder::{Finder, Mention, NearMiss};
-pub(crate) use self::scanner::Scanner;
-use super::parts::Parts;
 use crate::format::{Format, OrderNumber};
+use crate::read::Parts;
 
 /// A format, with its name in a catalog.
 type Named<'f> = (Option<&'f str>, &'f Format);
@@ -46,8 +44,8 @@ impl<'f> Found<'f> {
         &self.parts
     }
 
-    /// Whether the text has [one sensible reading](crate::guide::reading#certain-finds). Have a
-    /// person confirm a number that is not certain.
+    /// Whether the text has shown it by [four rules](crate::guide::reading#certain-finds), so that it
+    /// is safe to book. Have a person, or the amount, confirm a number that is not certain.
     ///
     /// ```
     /// let format = orderflake::Format::new("GALA-{counter:5}")?;
@@ -73,7 +71,7 @@ impl Format {
     ///
     /// A number may be glued to a label, or split by spaces and line breaks. None is taken from
     /// inside a longer run of digits. Other digits can [pass for a
-    /// number](crate::guide::payments), so look each one up, and see
+    /// number](crate::guide::reading#certain-finds), so look each one up, and see
     /// whether it [is certain](Found::is_certain).
     ///
     /// ```
@@ -86,14 +84,14 @@ impl Format {
     /// # Ok::<(), orderflake::Error>(())
     /// ```
     pub fn find<'f>(&'f self, text: &str) -> impl Iterator<Item = Found<'f>> {
-        Scanner::of([(None, self)]).finds_in_text(text)
+        self.finder().into_finds(text)
     }
 
     /// Like [`find`](Self::find), over a stream of any size in bounded memory. Bytes that are not
     /// UTF-8 are passed over. The first read error ends the search. A number is returned as soon
     /// as its line has arrived, unless the next line could change it.
     pub fn find_in(&self, reader: impl Read) -> impl Iterator<Item = io::Result<Found<'_>>> {
-        Scanner::of([(None, self)]).finds_in_stream(reader)
+        self.finder().into_finds_in(reader)
     }
 
     /// A search that also reports near misses, and can match a text against known numbers.

@@ -1,27 +1,34 @@
 //! Goes through a text or a stream, and stops wherever a number could start.
 
-use std::collections::VecDeque;
+use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Read};
 use std::iter;
 
-use super::site::{LOOK_AHEAD, LOOK_BEHIND, Site, characters_back, is_line_break};
+use super::gather::Gatherer;
+use super::overlaps::{Overlaps, Reading};
+use super::site::{LOOK_AHEAD, LOOK_BEHIND, Site, is_line_break};
 use super::stops::Stops;
-use super::verdict::{Miss, Readings};
-use super::{Found, Mention, Named};
-use crate::text::normalize::{decode, is_invisible};
+use super::{Mention, Named};
+use crate::read::Parts;
+use crate::text::normalize::{Keystroke, decode};
+
+/// How far after a whole number the last group of another may stand alone, as in a list.
+const LIST_BYTES: usize = 100;
 
 const CHUNK_BYTES: usize = 64 * 1024;
 
-pub(crate) struct Scanner<'f, K = fn(&str) -> bool> {
+pub(super) struct Scanner<'f, K> {
     formats: Vec<Named<'f>>,
     is_known: Option<K>,
     stops: Stops,
     /// Where the next character starts, in the whole text.
     position: usize,
-    readings: Readings<'f>,
-    ready: VecDeque<Mention<'f>>,
-    /// Held back until the scan has passed it, since a number may start inside it.
-    miss: Option<Miss>,
+    overlaps: Overlaps<'f>,
+    /// The latest whole number, and where it ends.
+    latest: Option<(Parts<'f>, usize)>,
+    // These two are reused from site to site.
+    keys: Vec<Keystroke>,
+    readings: Vec<Reading<'f>>,
 }
 
 /// The part of the text that is at hand.
@@ -34,25 +41,11 @@ struct Window<'t> {
     lines_end: Option<usize>,
 }
 
-impl<'f> Scanner<'f> {
-    pub fn of(formats: impl IntoIterator<Item = Named<'f>>) -> Self {
-        Self::new(formats.into_iter().collect(), None)
-    }
-
-    pub fn finds_in_text(self, text: &str) -> impl Iterator<Item = Found<'f>> {
-        self.over_text(text).filter_map(Mention::into_found)
-    }
-
-    pub fn finds_in_stream(self, reader: impl Read) -> impl Iterator<Item = io::Result<Found<'f>>> {
-        self.over_stream(reader).filter_map(|mention| mention.map(Mention::into_found).transpose())
-    }
-}
-
 impl<'f, K: Fn(&str) -> bool> Scanner<'f, K> {
     pub fn new(formats: Vec<Named<'f>>, is_known: Option<K>) -> Self {
         let stops = Stops::new(&formats, is_known.is_some());
-        let (readings, ready) = Default::default();
-        Self { formats, is_known, stops, position: 0, readings, ready, miss: None }
+        let (overlaps, keys, readings) = Default::default();
+        Self { formats, is_known, stops, position: 0, overlaps, latest: None, keys, readings }
     }
 
     pub fn over_text(mut self, text: &str) -> impl Iterator<Item = Mention<'f>> {
@@ -100,54 +93,48 @@ impl<'f, K: Fn(&str) -> bool> Scanner<'f, K> {
         let Window { bytes, start, lines_end } = window;
         let last_with_look_ahead = bytes.len().saturating_sub(LOOK_AHEAD);
         let limit = lines_end.map_or(bytes.len(), |end| end.max(last_with_look_ahead));
-        while self.ready.is_empty() {
+        loop {
             let at = self.stops.next(&self.formats, bytes, self.position - start, limit);
             self.position = start + at;
-            if let Some(miss) = self.miss.take_if(|miss| miss.near_miss.range.end <= start + at) {
-                return Some(Mention::NearMiss(miss.near_miss));
+            let mention = self.overlaps.next_before(self.position, self.is_known.is_some());
+            if mention.is_some() || at >= limit {
+                return mention;
             }
-            if at >= limit {
+            let line_end = lines_end.filter(|_| at >= last_with_look_ahead);
+            let behind = at.min(LOOK_BEHIND);
+            let text = &bytes[at - behind..line_end.unwrap_or(bytes.len().min(at + LOOK_AHEAD))];
+            let site = Site { text, start: behind, has_run_out: Cell::new(false) };
+            self.gather(&site);
+            if site.has_run_out.get() && line_end.is_some() {
                 return None;
             }
-            let cut = lines_end.filter(|_| at >= last_with_look_ahead);
-            let before = &bytes[at.saturating_sub(LOOK_BEHIND)..at];
-            let site = Site {
-                before,
-                previous: characters_back(before).find(|&c| !is_invisible(c)),
-                text: &bytes[at..cut.unwrap_or(bytes.len().min(at + LOOK_AHEAD))],
-                position: self.position,
-                more_may_follow: cut.is_some(),
-            };
-            self.position += self.examine(&site)?;
+            self.move_on(&site);
         }
-        self.ready.pop_front()
     }
 
-    /// Returns how many bytes to move on by, or `None` if the next line could change the verdict.
-    fn examine(&mut self, site: &Site<'_>) -> Option<usize> {
+    fn gather(&mut self, site: &Site<'_>) {
         let is_known = self.is_known.as_ref().map(|known| known as &dyn Fn(&str) -> bool);
-        self.readings.gather(&self.formats, site, is_known)?;
-        let step = decode(site.text).1;
-        if self.readings.is_empty() {
-            return Some(step);
+        let latest = self.latest.as_ref().filter(|(_, end)| self.position <= end + LIST_BYTES);
+        self.readings.clear();
+        for &named in &self.formats {
+            let listed =
+                latest.map(|(parts, _)| parts).filter(|parts| parts.format_name() == named.0);
+            Gatherer { site, named, is_known, listed, readings: &mut self.readings }
+                .gather(&mut self.keys);
         }
-        let is_enclosed = self.miss.as_ref().is_some_and(|miss| miss.outranks_numbers_inside);
-        self.readings.finds(&self.formats, site, is_known, |mut found| {
-            found.is_certain &= !is_enclosed;
-            self.ready.push_back(Mention::Number(found));
-        });
-        if let Some(end) = self.ready.front().map(|found| found.range().end) {
-            if let Some(miss) = self.miss.take().filter(|_| is_enclosed) {
-                self.ready.push_front(Mention::NearMiss(miss.near_miss));
+    }
+
+    /// No other number starts inside a whole one that is ours, or exactly as printed.
+    fn move_on(&mut self, site: &Site<'_>) {
+        let origin = self.position - site.start;
+        self.position += decode(&site.text[site.start..]).1;
+        for Reading { range, parts, rank, .. } in &mut self.readings {
+            *range = origin + range.start..origin + range.end;
+            if rank.is_whole && (rank.is_ours || rank.is_exact) && range.end >= self.position {
+                self.position = range.end;
+                self.latest = parts.clone().zip(Some(range.end));
             }
-            return Some(end - site.position);
         }
-        if self.miss.is_none() {
-            self.miss = self.readings.miss(&self.formats, site);
-        }
-        // Nothing is taken from inside a number that is whole, but not known.
-        let unknown =
-            self.readings.whole_number_len().filter(|_| is_known.is_some() && self.miss.is_some());
-        Some(unknown.unwrap_or(step))
+        self.overlaps.add(&mut self.readings);
     }
 }

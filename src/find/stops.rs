@@ -1,9 +1,9 @@
 //! Skips the text where no number can start, which is nearly all of it.
 
 use super::Named;
-use super::escape::ESCAPE_STARTS;
-use super::site::can_start;
-use crate::template::{Cell, Holds};
+use super::escape::before_escape;
+use crate::template::Holds;
+use crate::text::Chars;
 use crate::text::normalize::{decode, fold, shape};
 
 /// What each byte can be, as bits. This only saves time: a stop may still be no start.
@@ -14,31 +14,32 @@ const FIRST_AFTER_LETTER: u8 = 2;
 const SECOND: u8 = 4;
 
 impl Stops {
-    pub fn new(formats: &[Named<'_>], stops_at_escapes: bool) -> Self {
+    /// With known numbers, any digits may be one that lacks its prefix.
+    pub fn new(formats: &[Named<'_>], has_known: bool) -> Self {
         let mut stops = Self([0; _]);
         stops.0[0x80..].fill(FIRST);
         for (_, format) in formats {
             let pattern = format.as_typed();
             let [first, rest @ ..] = pattern.cells() else { continue };
             let in_word = if pattern.prefix_length() > 0 { FIRST_AFTER_LETTER } else { 0 };
-            stops.mark(first, FIRST | FIRST_AFTER_LETTER, FIRST | in_word);
-            match rest.first().filter(|_| pattern.prefix_length() > 1) {
-                Some(second) => stops.mark(second, SECOND, SECOND),
+            stops.mark(first.holds, FIRST | FIRST_AFTER_LETTER, FIRST | in_word);
+            match rest.first().filter(|_| pattern.prefix_length() > 0) {
+                Some(second) => stops.mark(second.holds, SECOND, SECOND),
                 None => stops.0.iter_mut().for_each(|bits| *bits |= SECOND),
             }
         }
-        for &byte in ESCAPE_STARTS.iter().filter(|_| stops_at_escapes) {
-            stops.0[usize::from(byte)] |= FIRST | FIRST_AFTER_LETTER;
+        if has_known {
+            stops.mark(Holds::Token(Chars::DIGITS), FIRST, FIRST);
         }
         stops
     }
 
-    fn mark(&mut self, cell: &Cell, upper_bits: u8, lower_bits: u8) {
+    fn mark(&mut self, holds: Holds, upper_bits: u8, lower_bits: u8) {
         let mut mark = |upper: u8| {
             self.0[usize::from(upper)] |= upper_bits;
             self.0[usize::from(upper.to_ascii_lowercase())] |= lower_bits;
         };
-        match cell.holds {
+        match holds {
             Holds::Literal(literal) if shape(literal).is_ascii() => mark(shape(literal) as u8),
             Holds::Literal(_) => {}
             Holds::Token(chars) => {
@@ -57,7 +58,9 @@ impl Stops {
             at += skipped;
             let (byte, previous) = (bytes[at], at.checked_sub(1).map_or(0, |at| bytes[at]));
             let (is_stop, len) = match byte {
-                b'0'..=b'9' => (!previous.is_ascii_digit(), 1),
+                b'0'..=b'9' => {
+                    (!previous.is_ascii_digit() || before_escape(&bytes[..at]).is_some(), 1)
+                }
                 b'A'..=b'Z' | b'a'..=b'z' => {
                     let can_follow =
                         |&next: &u8| !next.is_ascii_alphanumeric() || has(next, SECOND);
@@ -68,8 +71,11 @@ impl Stops {
                 ..0x80 => (true, 1),
                 _ => {
                     let (character, len) = decode(&bytes[at..]);
-                    let starts =
-                        |first| formats.iter().any(|(_, f)| can_start(f.as_typed(), first));
+                    let starts = |first: char| {
+                        let mut cells =
+                            formats.iter().filter_map(|(_, f)| f.as_typed().cells().first());
+                        first.is_ascii_digit() || cells.any(|cell| cell.holds.takes_as_typed(first))
+                    };
                     (fold(character).is_some_and(starts), len)
                 }
             };

@@ -24,7 +24,7 @@ fn a_number_is_found_with_its_range(
     let found: Vec<_> = format.find(&format!("{before}{typed}{after}")).collect();
     assert_eq!(found.len(), 1);
     assert_eq!(found[0].parts().number(), NUMBER);
-    assert!(found[0].is_certain());
+    assert_eq!(found[0].is_certain(), !before.ends_with(|c: char| c.is_ascii_alphabetic()));
     assert_eq!(found[0].range(), before.len()..before.len() + typed.len());
 }
 

@@ -1,16 +1,17 @@
 //! The search that reports near misses, and matches text against known numbers.
 
-use std::fmt;
 use std::io::{self, Read};
 use std::ops::Range;
+use std::{fmt, slice};
 
-use super::{Found, Named, Scanner};
+use super::scanner::Scanner;
+use super::{Found, Named};
 use crate::format::OrderNumber;
 
 /// Searches text for numbers and for near misses. Made by [`Format::finder`](crate::Format::finder)
 /// or [`Catalog::finder`](crate::Catalog::finder).
 ///
-/// Given the [known](Self::known) numbers, it [matches payments](crate::guide::payments) to them.
+/// Given the [known](Self::known) numbers, it [matches payments](crate::guide::reading#matching-payments) to them.
 ///
 /// ```
 /// use std::collections::HashSet;
@@ -55,11 +56,23 @@ impl<'f> Finder<'f> {
         Self { formats: formats.into_iter().collect(), is_known: None }
     }
 
+    pub(crate) fn into_finds(self, text: &str) -> impl Iterator<Item = Found<'f>> {
+        Scanner::new(self.formats, self.is_known).over_text(text).filter_map(Mention::into_found)
+    }
+
+    pub(crate) fn into_finds_in(
+        self,
+        reader: impl Read,
+    ) -> impl Iterator<Item = io::Result<Found<'f>>> {
+        let mentions = Scanner::new(self.formats, self.is_known).over_stream(reader);
+        mentions.filter_map(|mention| mention.map(Mention::into_found).transpose())
+    }
+
     /// Finds only the numbers for which `is_known` is true, and finds them through dropped zeros,
-    /// escapes and, where there is a check digit, one slip.
+    /// a cut, a missing prefix and, where there is a check digit, one slip.
     ///
-    /// `is_known` is given valid numbers, as printed. A find is certain only if no other known
-    /// number fits.
+    /// `is_known` is given valid numbers, as printed. It chooses among readings, and never makes up
+    /// for [missing evidence](crate::guide::reading#certain-finds).
     pub fn known<K: Fn(&str) -> bool>(self, is_known: K) -> Finder<'f, K> {
         Finder { formats: self.formats, is_known: Some(is_known) }
     }
@@ -93,7 +106,17 @@ impl<'f> Mention<'f> {
         }
     }
 
-    pub(super) fn into_found(self) -> Option<Found<'f>> {
+    /// Every number that it could mean.
+    pub(crate) fn readings(&self) -> Vec<OrderNumber> {
+        match self {
+            Self::Number(found) => {
+                [slice::from_ref(found.parts.number()), &found.other_readings].concat()
+            }
+            Self::NearMiss(near_miss) => near_miss.readings.clone(),
+        }
+    }
+
+    fn into_found(self) -> Option<Found<'f>> {
         if let Self::Number(found) = self { Some(found) } else { None }
     }
 }

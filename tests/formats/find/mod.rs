@@ -1,0 +1,5 @@
+mod certainty;
+mod known;
+mod ranges;
+mod stream;
+mod trust;
