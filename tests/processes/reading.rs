@@ -230,6 +230,78 @@ fn find_matches_memos_to_known_numbers() {
 }
 
 #[test]
+fn a_near_miss_is_not_said_to_mean_itself() {
+    let home = Home::new();
+    home.write("open", "SO-00007\n");
+    let run = home.pipe("SO-00428 and so429", &format!("find {ORDERS} --known open"));
+    let run = run.fails(0, "\"SO-00428\" is not a known number\n");
+    run.fails(0, "\"so429\" is not a known number, and nor is `SO-00429`\n");
+}
+
+#[rstest]
+fn find_searches_only_the_column(#[values(",", ";", "\t", "|")] separator: &str) {
+    let rows =
+        "Statement\nRef,Memo,Amount\nSO-00001,\"paid\nSO-00427\",7\nSO-00002,,8\n,SO-00428,9\n";
+    let (home, find) = (Home::new(), format!("find {ORDERS} --column memo"));
+    home.write("bank.csv", rows.replace(',', separator));
+    assert_eq!(home.run(&format!("{find} bank.csv")).ok(), "SO-00427\nSO-00428\n");
+    let hit = &home.run(&format!("{find} --json bank.csv")).json()[0];
+    assert_eq!(json!([hit["line"], hit["start"], hit["end"]]), json!([3, 5, 13]));
+}
+
+#[rstest]
+fn a_row_with_more_cells_than_the_header_is_reported(
+    #[values("find", "parse", "parse --json", "audit")] command: &str,
+) {
+    let home = Home::new();
+    home.write("rows.csv", "name,order,note\nAnn,SO-00001,\nLee,SO-00009,SO-00002,\n");
+    let run = home.run(&format!("{command} {ORDERS} --column order rows.csv")).fails(1, "");
+    assert!((run.stdout.clone() + &run.stderr).contains("more cells than the header"));
+    assert!(!run.stdout.contains("SO-00009\n") && !run.stdout.contains("\"SO-00009\""));
+
+    home.write("rows.csv", "name,order\nAnn,SO-00001,\nLee,SO-00002,\n");
+    home.run(&format!("{command} {ORDERS} --column order rows.csv")).ok();
+}
+
+#[rstest]
+#[case::no_header("1,paid SO-00427,2\nLee, SO-00001,paid SO-00428,3\n", "2", "more cells")]
+#[case::one_column("Memo\nSO-00427\nLee, SO-00428\n", "1", "more cells")]
+#[case::narrower_header(
+    "A,Memo,C\n1,SO-00427,3\nA,Memo\nLee,SO-00001,SO-00428\n",
+    "memo",
+    "more cells"
+)]
+#[case::header_or_data("Name,Memo\nMemo,thanks\nSO-00001,SO-00427\n", "memo", "may be a header")]
+fn find_never_searches_another_column_in_silence(
+    #[case] rows: &str,
+    #[case] column: &str,
+    #[case] cause: &str,
+) {
+    let run = Home::new().pipe(rows, &format!("find {ORDERS} --column {column}"));
+    assert_eq!(run.fails(1, cause).stdout, "SO-00427\n");
+}
+
+#[test]
+fn a_memo_may_have_several_lines() {
+    let rows = "Date,Memo\n1,\"Orders:\nSO-00426, SO-00427\"\n";
+    let run = Home::new().pipe(rows, &format!("find {ORDERS} --column memo"));
+    assert_eq!(run.ok(), "SO-00426\nSO-00427\n");
+}
+
+#[rstest]
+fn another_encoding_is_named_and_never_guessed(
+    #[values("find", "find --column 1", "parse --json", "audit")] command: &str,
+) {
+    let (home, command) = (Home::new(), format!("{command} -t ЗК-{{counter:5}}"));
+    let windows_1251 = b"\xc7\xca-00001\r\n\xc7\xca-00002\r\n";
+    let run = home.pipe(windows_1251, &command);
+    assert_eq!(run.stderr.matches("--encoding").count(), 1, "{}", run.stderr);
+    let expected = home.pipe("ЗК-00001\r\nЗК-00002\r\n", &command).ok();
+    assert_eq!(home.pipe(windows_1251, &format!("{command} --encoding CP1251")).ok(), expected);
+    home.run(&format!("{command} --encoding russian")).fails(2, "no encoding has this label");
+}
+
+#[test]
 fn find_answers_a_pipe_as_its_lines_arrive() {
     let home = Home::new();
     let out = home.0.path().join("out");

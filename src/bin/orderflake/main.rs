@@ -57,7 +57,7 @@ enum Command {
     /// Write a store's records to standard output
     Export(stores::StoreArgs),
     /// Merge an export from standard input into a store; it only ever raises
-    Import(stores::StoreArgs),
+    Import(transfer::Import),
     /// Free the workers that a clock far ahead has reserved, at a risk
     Reclaim(reclaim::Reclaim),
     /// Print the first and last snowflake of some days

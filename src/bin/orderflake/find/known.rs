@@ -6,13 +6,13 @@ use std::slice;
 
 use crate::failure::{Failure, Outcome};
 use crate::formats::Formats;
-use crate::input::InputArgs;
+use crate::input::{Cells, EncodingArg, InputArgs};
 
 /// The numbers, as printed. One that is left out could send its payment to another order, so a
 /// line that does not parse is an error, unless it is a title or a header.
 pub fn read(file: &PathBuf, formats: &Formats) -> Outcome<HashSet<Box<str>>> {
-    let lines = InputArgs::default();
-    let mut entries = lines.entries(slice::from_ref(file), formats);
+    let lines = InputArgs { column: None, encoding: EncodingArg::ONLY_UNICODE };
+    let mut entries = lines.entries(slice::from_ref(file), Cells::Numbers(formats));
     let mut known = HashSet::new();
     while let Some(entry) = entries.next()? {
         match formats.parse(&entry.text, false) {

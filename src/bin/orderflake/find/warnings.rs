@@ -12,14 +12,14 @@ pub struct Warnings {
     stderr: BufWriter<Stderr>,
     has_known: bool,
     near_misses: u64,
-    /// Names the file, as in ` of "memo.txt"`.
-    pub of_file: String,
+    /// Names the file or the cell, as in ` of "memo.txt"`.
+    pub of_text: String,
 }
 
 impl Warnings {
     pub fn new(has_known: bool) -> Self {
         let stderr = BufWriter::new(io::stderr());
-        Self { stderr, has_known, near_misses: 0, of_file: String::new() }
+        Self { stderr, has_known, near_misses: 0, of_text: String::new() }
     }
 
     pub fn uncertain(&mut self, found: &Found<'_>) {
@@ -27,7 +27,7 @@ impl Warnings {
             self.stderr,
             "warning at byte {}{}: `{}` is not certain{}",
             found.range().start,
-            self.of_file,
+            self.of_text,
             found.parts().number(),
             listed("; the text could also mean", found.other_readings()),
         );
@@ -36,15 +36,16 @@ impl Warnings {
     pub fn near_miss(&mut self, near_miss: &NearMiss) {
         self.near_misses += 1;
         if self.has_known || self.near_misses <= MAX_LISTED_MISSES {
-            let _ = writeln!(
-                self.stderr,
-                "near miss at byte {}{}: {:?} is not a {} number{}",
-                near_miss.range().start,
-                self.of_file,
-                near_miss.text(),
-                if self.has_known { "known" } else { "valid" },
-                listed("; it could mean", near_miss.readings()),
-            );
+            let (text, readings) = (near_miss.text(), near_miss.readings());
+            let is_other = |number: &&OrderNumber| number.trim_start_matches(['#', '№']) != text;
+            let others = Vec::from_iter(readings.iter().filter(is_other).cloned());
+            let verdict = if self.has_known && !readings.is_empty() {
+                format!("is not a known number{}", listed(", and nor is", &others))
+            } else {
+                format!("is not a valid number{}", listed("; it could mean", &others))
+            };
+            let (start, of_text) = (near_miss.range().start, &self.of_text);
+            let _ = writeln!(self.stderr, "near miss at byte {start}{of_text}: {text:?} {verdict}");
         }
     }
 

@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
+use super::KEPT_BYTES;
 use super::lines::BYTE_ORDER_MARK;
 use super::table::Table;
 
@@ -16,7 +17,7 @@ const HEAD_ROWS: usize = 100;
 const MAX_LISTED: usize = 20;
 
 /// Where they tie, the first wins: a comma is the likeliest to be part of a cell.
-pub const DELIMITERS: [u8; 3] = *b"\t;,";
+pub const DELIMITERS: [u8; 4] = *b"\t;|,";
 
 #[derive(Clone)]
 pub enum Column {
@@ -46,6 +47,10 @@ pub struct Header {
     /// From 0.
     pub column: usize,
     pub name: Option<String>,
+    /// How many cells it has or, if there is none, most rows have.
+    pub width: usize,
+    /// Some programs end each row but the header with a separator.
+    pub has_trailing_cell: bool,
     /// It was found by its name, not guessed.
     pub is_certain: bool,
 }
@@ -81,7 +86,7 @@ struct Head {
 
 impl Head {
     fn new(bytes: &[u8], delimiter: u8) -> Self {
-        let (mut table, mut row) = (Table::new(bytes, delimiter), Vec::new());
+        let (mut table, mut row) = (Table::new(bytes, delimiter, KEPT_BYTES), Vec::new());
         let mut rows = Vec::new();
         while rows.len() < HEAD_ROWS
             && let Ok(Some(_)) = table.read_row(&mut row, usize::MAX)
@@ -92,13 +97,27 @@ impl Head {
     }
 
     fn header(&self, rows: usize, column: usize, name: Option<&str>) -> Header {
+        let width =
+            rows.checked_sub(1).map_or(self.usual_width(), |header| self.rows[header].len());
+        let mut full_rows = self.rows[rows..].iter().filter(|row| row.len() >= width);
         Header {
             delimiter: self.delimiter,
             rows,
             column,
             name: name.map(String::from),
+            width,
+            has_trailing_cell: full_rows
+                .all(|row| row.len() > width && row.last().is_some_and(String::is_empty)),
             is_certain: false,
         }
+    }
+
+    /// The smallest of the commonest numbers of cells.
+    fn usual_width(&self) -> usize {
+        let widths = || self.rows.iter().map(Vec::len);
+        let rank =
+            |&width: &usize| (Reverse(widths().filter(|&other| other == width).count()), width);
+        widths().min_by_key(rank).unwrap_or(usize::MAX)
     }
 
     /// The most rows that are split into equally many cells.

@@ -1,5 +1,6 @@
 //! Numbers from files or standard input: one a line, or one column of a table.
 
+mod decode;
 mod header;
 mod lines;
 mod rows;
@@ -7,14 +8,14 @@ mod table;
 
 use std::borrow::Cow;
 use std::fmt;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::slice;
 
 use clap::Args;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use orderflake::Mention;
 
+pub use self::decode::EncodingArg;
 use self::header::Column;
 use self::lines::Lines;
 pub use self::rows::Fault;
@@ -26,15 +27,20 @@ use crate::formats::Formats;
 /// was cut.
 const KEPT_BYTES: usize = 2048;
 
+/// The longest cell that `find` searches.
+pub const MEMO_BYTES: usize = 64 * 1024;
+
 const BUFFER_BYTES: usize = 64 * 1024;
 
 pub const STANDARD_INPUT: &str = "-";
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct InputArgs {
     /// Read a CSV file, and take the column with this header, or at this position from 1
     #[arg(long, value_name = "NAME|N")]
     pub column: Option<Column>,
+    #[command(flatten)]
+    pub encoding: EncodingArg,
 }
 
 #[derive(Args)]
@@ -48,7 +54,7 @@ pub struct FileArgs {
 
 impl FileArgs {
     pub fn entries<'a>(&'a self, formats: &'a Formats) -> Entries<'a> {
-        self.input.entries(&self.files, formats)
+        self.input.entries(&self.files, Cells::Numbers(formats))
     }
 
     /// Finds a mistyped name before any file is read.
@@ -56,16 +62,6 @@ impl FileArgs {
         let mut files = self.files.iter().filter(|file| file.as_os_str() != STANDARD_INPUT);
         files.try_for_each(|file| file.metadata().map(drop).map_err(|e| unreadable(file, &e)))
     }
-}
-
-/// A file as UTF-8. One that starts with the byte-order mark of UTF-16 is converted.
-pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    let file: Box<dyn Read> = if path.as_os_str() == STANDARD_INPUT {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path)?)
-    };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(file)))
 }
 
 /// A line or a cell that is not empty.
@@ -97,13 +93,21 @@ impl fmt::Display for Location<'_> {
 
 /// The entries of several files in turn, in bounded memory.
 pub struct Entries<'a> {
-    column: Option<&'a Column>,
-    formats: &'a Formats,
+    input: &'a InputArgs,
+    cells: Cells<'a>,
     file: &'a Path,
     later_files: slice::Iter<'a, PathBuf>,
     /// `None` until `file` is opened.
     source: Option<Source>,
     text: Vec<u8>,
+}
+
+/// What the column holds. That tells a header from a first row.
+#[derive(Clone, Copy)]
+pub enum Cells<'a> {
+    Numbers(&'a Formats),
+    /// Free text, which is kept up to `MEMO_BYTES`.
+    Memos(&'a Formats),
 }
 
 enum Source {
@@ -112,12 +116,11 @@ enum Source {
 }
 
 impl InputArgs {
-    /// With no files, it reads standard input. `formats` tells a header from a first number.
-    pub fn entries<'a>(&'a self, files: &'a [PathBuf], formats: &'a Formats) -> Entries<'a> {
+    /// With no files, it reads standard input.
+    pub fn entries<'a>(&'a self, files: &'a [PathBuf], cells: Cells<'a>) -> Entries<'a> {
         let mut later_files = files.iter();
         let file = later_files.next().map_or(Path::new(STANDARD_INPUT), PathBuf::as_path);
-        let column = self.column.as_ref();
-        Entries { column, formats, file, later_files, source: None, text: Vec::new() }
+        Entries { input: self, cells, file, later_files, source: None, text: Vec::new() }
     }
 }
 
@@ -151,13 +154,21 @@ impl<'a> Entries<'a> {
 
     /// Puts this file's next entry in `text`, and returns its line.
     fn read(&mut self) -> io::Result<Option<(u64, Option<Fault>)>> {
-        let is_number = |text: &str| self.formats.parse(text, false).is_ok();
-        let source = match (&mut self.source, self.column) {
+        let is_number = |text: &str| match self.cells {
+            Cells::Numbers(formats) => formats.parse(text, false).is_ok(),
+            Cells::Memos(formats) => {
+                let is_certain = |m| matches!(m, Mention::Number(found) if found.is_certain());
+                formats.finder().mentions(text).any(is_certain)
+            }
+        };
+        let holds_memos = matches!(self.cells, Cells::Memos(_));
+        let open = || self.input.encoding.open(self.file);
+        let source = match (&mut self.source, &self.input.column) {
             (Some(source), _) => source,
-            (unopened, None) => unopened.insert(Source::Lines(Lines::new(open(self.file)?))),
+            (unopened, None) => unopened.insert(Source::Lines(Lines::new(open()?))),
             (unopened, Some(column)) => {
-                let (reader, header) = header::find_column(open(self.file)?, column, is_number)?;
-                unopened.insert(Source::Rows(Box::new(Rows::new(reader, header))))
+                let (reader, header) = header::find_column(open()?, column, is_number)?;
+                unopened.insert(Source::Rows(Box::new(Rows::new(reader, header, holds_memos))))
             }
         };
         match source {
@@ -172,12 +183,12 @@ impl<'a> Entries<'a> {
     }
 }
 
+fn name_of(file: &Path) -> String {
+    if file.as_os_str() == STANDARD_INPUT { "standard input".into() } else { format!("{file:?}") }
+}
+
 fn unreadable(file: &Path, error: &io::Error) -> Failure {
-    let name = if file.as_os_str() == STANDARD_INPUT {
-        "standard input".into()
-    } else {
-        format!("{file:?}")
-    };
+    let name = name_of(file);
     match error.kind() {
         io::ErrorKind::InvalidInput => Failure::Usage(format!("{name}: {error}")),
         _ => Failure::Failed(format!("cannot read {name}: {error}")),
@@ -187,7 +198,7 @@ fn unreadable(file: &Path, error: &io::Error) -> Failure {
 /// A spreadsheet may write an empty row as `""`, or as its bare delimiters. What was cut is never
 /// empty.
 fn is_empty(text: &[u8]) -> bool {
-    let is_blank = |c: char| c.is_whitespace() || "\",;".contains(c);
+    let is_blank = |c: char| c.is_whitespace() || "\",;|".contains(c);
     !text.first().is_some_and(u8::is_ascii_alphanumeric)
         && text.len() < KEPT_BYTES / 2
         && str::from_utf8(text).is_ok_and(|text| text.chars().all(is_blank))

@@ -21,16 +21,19 @@ pub struct Table<R> {
     reader: BufReader<io::Chain<R, &'static [u8]>>,
     parser: csv_core::Reader,
     output: [u8; KEPT_BYTES],
+    /// How much of a cell is kept.
+    kept_bytes: usize,
     next: Position,
     after_cr: bool,
 }
 
 impl<R: Read> Table<R> {
-    pub fn new(reader: R, delimiter: u8) -> Self {
+    pub fn new(reader: R, delimiter: u8, kept_bytes: usize) -> Self {
         Self {
             reader: BufReader::with_capacity(BUFFER_BYTES, reader.chain(&b"\n"[..])),
             parser: ReaderBuilder::new().delimiter(delimiter).build(),
             output: [0; _],
+            kept_bytes,
             next: Position { line: 1, column: 0 },
             after_cr: false,
         }
@@ -58,7 +61,7 @@ impl<R: Read> Table<R> {
                 )));
             }
             let (result, read, written) = self.parser.read_field(input, &mut self.output);
-            cell.extend(&self.output[..written.min(KEPT_BYTES - cell.len())]);
+            cell.extend(&self.output[..written.min(self.kept_bytes - cell.len())]);
             self.consume(read);
             if let ReadFieldResult::Field { record_end } = result {
                 self.next.column = if record_end { 0 } else { position.column + 1 };
@@ -75,7 +78,7 @@ impl<R: Read> Table<R> {
         while let Some(Position { line, .. }) = self.read(&mut cell)? {
             first_line.get_or_insert(line);
             // What was cut must stay too long for a number.
-            let cell = if cell.len() < KEPT_BYTES { cell.trim_ascii_end() } else { &cell };
+            let cell = if cell.len() < self.kept_bytes { cell.trim_ascii_end() } else { &cell };
             if row.len() < max_cells {
                 row.push(String::from_utf8_lossy(cell).into_owned());
             }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use orderflake::Parts;
 use orderflake::chrono::SecondsFormat;
-use orderflake::{Error, Parts};
 
 use crate::escape;
 use crate::formats::Formats;
@@ -64,9 +64,9 @@ impl Table {
         row(input, cells.map(Option::unwrap_or_default), [warning, "", ""])
     }
 
-    pub fn refusal(&self, input: &str, error: &Error) -> String {
+    pub fn refusal(&self, input: &str, message: &str, suggestions: &[String]) -> String {
         let blanks = std::iter::repeat_n(String::new(), PARTS.len() + self.fields.len());
-        row(input, blanks, ["", &error.to_string(), &error.suggestions().join(" or ")])
+        row(input, blanks, ["", message, &suggestions.join(" or ")])
     }
 }
 

@@ -3,6 +3,7 @@
 mod csv;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::Args;
 use orderflake::{Error, ErrorKind};
@@ -13,7 +14,7 @@ use self::csv::Table;
 use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome, print_error};
 use crate::formats::Formats;
-use crate::input::{Fault, InputArgs, Location};
+use crate::input::{Cells, Fault, InputArgs, Location};
 use crate::output::Output;
 
 #[derive(Args)]
@@ -27,8 +28,8 @@ pub struct Parse {
     /// Accept numbers only exactly as printed
     #[arg(long)]
     pub exact: bool,
-    /// The numbers [default: one a line on standard input]
-    #[arg(value_name = "NUMBER", allow_negative_numbers = true, conflicts_with = "column")]
+    /// The numbers or, with --column, the files [default: standard input]
+    #[arg(value_name = "NUMBER|FILE", allow_negative_numbers = true)]
     pub numbers: Vec<OsString>,
     #[command(flatten)]
     pub input: InputArgs,
@@ -45,11 +46,12 @@ pub fn run(args: &Parse, output: &mut Output) -> Outcome {
     }
     let mut parser =
         Parser { args, formats, table, output, colored, has_drawn: false, all_parsed: true };
-    for number in &args.numbers {
-        parser.explain(&number.to_string_lossy(), None)?;
-    }
-    if args.numbers.is_empty() {
-        parser.explain_standard_input()?;
+    if args.numbers.is_empty() || args.input.column.is_some() {
+        parser.explain_files(&Vec::from_iter(args.numbers.iter().map(PathBuf::from)))?;
+    } else {
+        for number in &args.numbers {
+            parser.explain(&number.to_string_lossy(), None)?;
+        }
     }
     Failure::unless(parser.all_parsed)
 }
@@ -71,12 +73,14 @@ struct Refusal<'a> {
 }
 
 impl Parser<'_> {
-    fn explain_standard_input(&mut self) -> Outcome {
-        let mut entries = self.args.input.entries(&[], self.formats);
+    fn explain_files(&mut self, files: &[PathBuf]) -> Outcome {
+        let mut entries = self.args.input.entries(files, Cells::Numbers(self.formats));
         while let Some(entry) = entries.next()? {
-            // A row of totals has nothing to explain.
-            if !matches!(entry.fault, Some(Fault::EmptyCell)) {
-                self.explain(&entry.text, Some(entry.location))?;
+            match entry.fault {
+                None => self.explain(&entry.text, Some(entry.location))?,
+                // A row of totals has nothing to explain.
+                Some(Fault::EmptyCell) => {}
+                Some(fault) => self.refuse_row(&entry.text, entry.location, fault)?,
             }
             if entries.may_block() {
                 self.output.flush()?;
@@ -102,10 +106,25 @@ impl Parser<'_> {
         self.output.line(parts.diagram().colored(self.colored))
     }
 
+    fn refuse_row(&mut self, input: &str, location: Location<'_>, fault: Fault) -> Outcome {
+        self.all_parsed = false;
+        let (kind, message) = (ErrorKind::NotThisFormat.as_str(), fault.message());
+        if let Some(table) = &self.table {
+            return self.output.line(table.refusal(input, message, &[]));
+        }
+        if self.args.json {
+            let error = json!({ "kind": kind, "message": message, "suggestions": [] });
+            return self.output.json(&Refusal { input, error });
+        }
+        self.output.flush()?;
+        print_error(format_args!("error in {location}"), message);
+        Ok(())
+    }
+
     fn refuse(&mut self, input: &str, location: Option<Location<'_>>, error: &Error) -> Outcome {
         self.all_parsed = false;
         if let Some(table) = &self.table {
-            return self.output.line(table.refusal(input, error));
+            return self.output.line(table.refusal(input, &error.to_string(), error.suggestions()));
         }
         let mut slips = Vec::new();
         if error.kind() == ErrorKind::WrongCheckDigit {
