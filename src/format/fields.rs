@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::Format;
+use crate::time::Unit;
 use crate::token::{Field, FieldKind};
 
 /// One field of a template. Made by [`Format::fields`].
@@ -27,6 +28,32 @@ impl Format {
     /// The greatest count that a `{counter}` can print. `None` if the template has no counter.
     pub fn max_count(&self) -> Option<u64> {
         self.plan().id.counter().map(|counter| counter.largest)
+    }
+
+    /// How many numbers a `{counter}` has room for, in words. `None` if the template has no counter.
+    ///
+    /// ```
+    /// let format = orderflake::Format::new("{shop:2}-{date}-{counter:4,per=shop}")?;
+    /// assert_eq!(format.describe_capacity().unwrap(), "9,999 a day for each shop");
+    /// # Ok::<(), orderflake::Error>(())
+    /// ```
+    pub fn describe_capacity(&self) -> Option<String> {
+        let counter = self.plan().id.counter()?;
+        let digits = counter.largest.to_string();
+        let thousands = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+        let period = match counter.reset {
+            Unit::Forever => "in all".into(),
+            Unit::Year(_) | Unit::WeekYear => "a year".into(),
+            Unit::Hour => "an hour".into(),
+            unit => format!("a {unit}"),
+        };
+        let per = Vec::from_iter(counter.per.iter().map(|&index| &*self.plan().fields[index].name));
+        let for_each = if per.is_empty() { "" } else { " for each " };
+        Some(format!(
+            "{} {period}{for_each}{}",
+            Vec::from_iter(thousands).join(","),
+            per.join(" and ")
+        ))
     }
 }
 

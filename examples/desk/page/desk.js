@@ -23,7 +23,28 @@ function message(text) {
   return element("p", "note", ...parts.map((part, i) => (i % 2 ? element("code", "", part) : part)));
 }
 
-function numberButton(number) {
+function copyButton(number, ...face) {
+  const button = element("button", "", ...face);
+  button.title = `Copy ${number}`;
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(number);
+      byId("copied").textContent = `Copied ${number}`;
+    } catch {
+      byId("copied").textContent = `The browser refused to copy ${number}; select it instead.`;
+    }
+  });
+  return button;
+}
+
+const joined = (pieces) => pieces.map(({ text }) => text).join("");
+
+function candidateButton(pieces) {
+  const face = pieces.map(({ text, label }) => (label ? element("mark", "", text) : text));
+  return copyButton(joined(pieces), ...face);
+}
+
+function exampleButton(number) {
   const button = element("button", "", number);
   button.addEventListener("click", () => {
     byId("text").value = number;
@@ -57,8 +78,8 @@ function drawCard(card, title) {
   const parts = [number, labels, ...card.notes.map(message)].filter((part) => part.hasChildNodes());
   if (card.alternatives.length) {
     parts.push(
-      element("p", "note", "Look these up, and confirm the match with the customer:"),
-      element("div", "choices", ...card.alternatives.map(numberButton)),
+      element("p", "note", "Click one to copy it. Look it up, and confirm the match with the customer:"),
+      element("div", "choices", ...card.alternatives.map(candidateButton)),
     );
   }
   return element("article", kindOf(card), element("h3", "", title), ...parts);
@@ -73,12 +94,18 @@ function showResults() {
   if (is_cut) counts.push("and more that are not shown");
   byId("summary").textContent = text.trim() ? counts.join(", ") : "";
   const title = (card) => [TITLES[kindOf(card)], card.format].filter(Boolean).join(": ");
-  byId("results").replaceChildren(...cards.map((card) => drawCard(card, title(card))));
+  const drawResult = (card) => {
+    const article = drawCard(card, title(card));
+    if (card.is_valid) article.querySelector("h3").after(copyButton(joined(card.pieces), "Copy"));
+    return article;
+  };
+  byId("copied").textContent = "";
+  byId("results").replaceChildren(...cards.map(drawResult));
 }
 
 function showFormats() {
   const rows = JSON.parse(desk.formats()).map(({ name, template, example }) => {
-    const row = element("li", "", element("span", "", name), numberButton(example));
+    const row = element("li", "", element("span", "", name), exampleButton(example));
     row.title = template;
     return row;
   });
@@ -104,11 +131,19 @@ function showTrial() {
   byId("trial").replaceChildren(article);
 }
 
+function decode(bytes) {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw "the file is not UTF-8; save it as UTF-8, and choose it again";
+  }
+}
+
 // A file that does not load leaves the current formats in place.
 async function load(file, name) {
   try {
     if (file.size > MAX_SETTINGS_BYTES) throw "the file is over 1 MiB; give a smaller one";
-    const loaded = new Desk(await file.text());
+    const loaded = new Desk(decode(await file.arrayBuffer()));
     desk?.free();
     desk = loaded;
   } catch (error) {
@@ -116,6 +151,7 @@ async function load(file, name) {
     return;
   }
   byId("settings-error").textContent = "";
+  byId("settings-name").textContent = `In use: ${name}, read at ${new Date().toLocaleTimeString()}`;
   showFormats();
   showResults();
   showTrial();
@@ -123,13 +159,16 @@ async function load(file, name) {
 
 let desk;
 initSync({ module: await WebAssembly.compile(fromBase64(WASM)) });
-await load(new Blob([fromBase64(SETTINGS)]), "The built-in settings");
+await load(new Blob([fromBase64(SETTINGS)]), "the built-in settings");
 
+// Back restores what was typed into the inputs, and fires no event for it.
+addEventListener("pageshow", () => desk && showTrial());
 byId("text").addEventListener("input", () => desk && showResults());
 byId("trial-inputs").addEventListener("input", () => desk && showTrial());
 byId("settings").addEventListener("change", async ({ target }) => {
   const [file] = target.files;
   if (file) await load(file, file.name);
-  // Otherwise the browser ignores the same file when it is corrected and chosen again.
-  if (byId("settings-error").textContent) target.value = "";
+  // Otherwise the browser ignores the same file when it is edited and chosen again, and shows its
+  // name after Back has brought back the built-in settings.
+  target.value = "";
 });

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use orderflake::{Error, Found, Parts};
+use orderflake::{Catalog, Error, Found, NearMiss, Parts};
 use serde::Serialize;
 
 #[derive(Default, Serialize)]
@@ -14,8 +14,8 @@ pub struct Card {
     /// Joined, they are the number, or the text at fault.
     pub pieces: Vec<Piece>,
     pub notes: Vec<String>,
-    /// Other numbers that the text may stand for.
-    pub alternatives: Vec<String>,
+    /// Other numbers that the text may stand for, each with its changes marked.
+    pub alternatives: Vec<Vec<Piece>>,
 }
 
 #[derive(Serialize)]
@@ -48,9 +48,18 @@ impl Card {
                 "read from `{}`, which may mean something else",
                 &text[found.range()]
             ));
-            card.alternatives = found.other_readings().iter().map(ToString::to_string).collect();
+            let others = found.other_readings().iter();
+            card.alternatives =
+                others.map(|other| changes(found.parts().number(), other)).collect();
         }
         card
+    }
+
+    pub fn near_miss(catalog: &Catalog, near_miss: &NearMiss) -> Self {
+        match catalog.parse(near_miss.text()) {
+            Ok(parts) => Self { is_doubtful: true, ..Self::number(&parts) },
+            Err(error) => Self::mistake(near_miss.text(), &error),
+        }
     }
 
     /// `text` is what the error's span points into.
@@ -58,14 +67,37 @@ impl Card {
         Self {
             pieces: error.span().map(|at| pieces(text, [(at, Vec::new())])).unwrap_or_default(),
             notes: Vec::from_iter(error.explain().lines().last().map(String::from)),
-            alternatives: error.suggestions().to_vec(),
+            alternatives: error.suggestions().iter().map(|number| changes(text, number)).collect(),
             ..Self::default()
         }
+    }
+
+    pub fn is_about_the_same(&self, other: &Self) -> bool {
+        let characters = |card: &Self| {
+            let text = card.pieces.iter().flat_map(|piece| piece.text.chars());
+            String::from_iter(text.filter(|c| c.is_alphanumeric())).to_uppercase()
+        };
+        self.format == other.format && characters(self) == characters(other)
     }
 
     pub fn refusal(message: impl Into<String>) -> Self {
         Self { notes: vec![message.into()], ..Self::default() }
     }
+}
+
+/// `number`, with a mark on the stretch in which its letters and digits differ from `typed`.
+fn changes(typed: &str, number: &str) -> Vec<Piece> {
+    let typed: Vec<_> = typed.to_uppercase().chars().filter(|c| c.is_alphanumeric()).collect();
+    let printed: Vec<_> = number.match_indices(char::is_alphanumeric).collect();
+    let agree = |((_, printed), typed): &(&(usize, &str), &char)| {
+        printed.to_uppercase().starts_with(**typed)
+    };
+    let head = printed.iter().zip(&typed).take_while(agree).count();
+    let tail =
+        printed[head..].iter().rev().zip(typed[head..].iter().rev()).take_while(agree).count();
+    let changed = &printed[head..printed.len() - tail];
+    let ends = changed.first().zip(changed.last());
+    pieces(number, ends.map(|((start, _), (at, last))| (*start..at + last.len(), Vec::new())))
 }
 
 fn pieces(text: &str, labels: impl IntoIterator<Item = (Range<usize>, Vec<String>)>) -> Vec<Piece> {

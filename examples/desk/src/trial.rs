@@ -54,11 +54,11 @@ fn of(format: &Format) -> orderflake::Result<Description> {
         (least, most) if least < most => format!("{least} to {most} characters"),
         (_, length) => format!("{length} characters"),
     };
-    let capacity = match (format.layout(), format.max_count()) {
+    let capacity = match (format.layout(), format.describe_capacity()) {
         (Some(layout), _) => {
             format!("{} a second for each of {} workers", layout.per_second(), layout.workers())
         }
-        (_, Some(count)) => format!("counts to {count}"),
+        (_, Some(counts)) => counts,
         _ => "unlimited".into(),
     };
     let expires = format.expires().map_or("never".into(), |time| time.to_string());

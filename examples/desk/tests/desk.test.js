@@ -14,7 +14,7 @@ const browser = await chromium.launch({
 });
 after(() => browser.close());
 
-const page = await browser.newPage();
+const page = await browser.newPage({ permissions: ["clipboard-read", "clipboard-write"] });
 const problems = [];
 page.on("pageerror", (error) => problems.push(error));
 page.on("console", (message) => problems.push(message.text()));
@@ -28,6 +28,11 @@ afterEach(() => assert.deepEqual(problems.splice(0), []));
 
 const texts = (selector) => page.locator(selector).allTextContents();
 const text = (selector) => page.textContent(selector);
+const focused = () => page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
+const copied = async () => {
+  await page.waitForSelector("#copied:not(:empty)");
+  return page.evaluate(() => navigator.clipboard.readText());
+};
 const load = (settings) =>
   page.setInputFiles("#settings", { name: "own.toml", mimeType: "", buffer: Buffer.from(settings) });
 
@@ -48,12 +53,77 @@ test("a message gives its numbers and its mistakes, in order", async () => {
   assert.equal(await text("#summary"), "2 valid numbers, 1 mistake");
 });
 
+test("Tab and Enter copy the number as printed", async () => {
+  await page.fill("#text", "2612 2521 5944 5120 7424");
+  await page.keyboard.press("Tab");
+  assert.equal(await focused(), "Copy");
+  await page.keyboard.press("Enter");
+  assert.equal(await copied(), ORDER);
+  await page.dblclick("#results .number mark");
+  assert.equal(await page.evaluate(() => getSelection().toString().trim()), ORDER);
+});
+
+for (const [message, marked, offered] of [
+  [`555 0100\n${MISTYPED}`, MISTYPED, ORDER],
+  [`555 2612 ${MISTYPED}`, MISTYPED, ORDER],
+  ["refund 26122521594451207442-R1, please", "26122521594451207442-R1", `${ORDER}-R1`],
+  ["where is 2612252159445120724? It is late", "2612252159445120724", undefined],
+]) {
+  test(`the mistake in ${JSON.stringify(message)} has its card`, async () => {
+    await page.fill("#text", message);
+    assert.deepEqual(await texts("#results .mistake .number"), [marked]);
+    assert.equal((await texts(".choices button")).find((number) => number === offered), offered);
+  });
+}
+
+test("a slip after a Cyrillic prefix has its card", async () => {
+  await load("formats.orders.template = 'ЗК-{counter:6}{check}'");
+  await page.waitForSelector("#formats li:only-child");
+  await page.fill("#text", "Где заказ ЗК-0005274?");
+  assert.ok((await texts(".choices button")).includes("ЗК-0005724"));
+});
+
+test("phone numbers and mail headers have no card", async () => {
+  for (const message of [
+    "261 225 2159 445 120 7442",
+    "2612252159\n4451207442",
+    "Message-ID: <26122521594451207442.7@mail.example>",
+  ]) {
+    await page.fill("#text", message);
+    assert.deepEqual(await texts("#results article"), [], message);
+  }
+});
+
+test("a number that is quoted again has one card", async () => {
+  await page.fill("#text", `x${ORDER}\n> ${ORDER}\n> > about ${MISTYPED} or ${ORDER}, I mean ${MISTYPED}`);
+  assert.deepEqual(await texts("#results h3"), ["Valid: orders", "Not valid"]);
+});
+
+test("the page says which settings are in use", async () => {
+  assert.match(await text("#settings-name"), /built-in/);
+  for (const name of ["first", "edited"]) {
+    await load(`formats.${name}.template = 'A{counter:5}'`);
+    await page.waitForSelector(`#formats li:has-text("${name}")`);
+    assert.match(await text("#settings-name"), /own.toml/);
+    assert.equal(await page.inputValue("#settings"), "");
+  }
+  await load(Buffer.from("formats.a.template = '\xc7\xca-{counter:5}'", "latin1"));
+  await page.waitForSelector("#settings-error:has-text('not UTF-8')");
+  assert.match(await text("#formats li"), /edited/);
+
+  await page.goto("about:blank");
+  await page.goBack();
+  await page.waitForSelector("#formats button");
+  const isBuiltIn = (await texts("#formats li")).length === 3;
+  assert.match(await text("#settings-name"), isBuiltIn ? /built-in/ : /own.toml/);
+});
+
 test("a doubtful find says so, and offers the other readings", async () => {
   await load("formats.gala.template = 'GALA-{counter:5}'");
   await page.waitForSelector("#formats li:only-child");
   await page.fill("#text", "GALA-0007 2 tickets");
   assert.deepEqual(await texts("#results h3"), ["Valid, but not certain: gala"]);
-  assert.deepEqual(await texts("#results button"), ["GALA-00007"]);
+  assert.deepEqual(await texts(".choices button"), ["GALA-00007"]);
 });
 
 test("a mistake is marked and named", async () => {
@@ -63,7 +133,6 @@ test("a mistake is marked and named", async () => {
 });
 
 test("the keyboard alone corrects a number and reaches every control", async () => {
-  const focused = () => page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
   await page.waitForSelector("#text:focus");
   await page.keyboard.type(MISTYPED);
   assert.match(await text("#results .note"), /check digit/);
@@ -71,11 +140,13 @@ test("the keyboard alone corrects a number and reaches every control", async () 
   assert.ok(suggestions.includes(ORDER));
   for (let i = 0; i <= suggestions.indexOf(ORDER); i += 1) await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
-  assert.deepEqual([await focused(), await text("#results h3")], ["text", "Valid: orders"]);
+  assert.equal(await copied(), ORDER);
+  assert.deepEqual(await texts(".choices button:focus mark"), ["24"]);
+  assert.deepEqual([await page.inputValue("#text"), await text("#results h3")], [MISTYPED, "Not valid"]);
 
   const examples = await texts("#formats button");
   const controls = ["settings", "template", "zone", "workers", "per-second", await text("summary")];
-  for (const control of [...examples, ...controls]) {
+  for (const control of [...suggestions.slice(suggestions.indexOf(ORDER) + 1), ...examples, ...controls]) {
     await page.keyboard.press("Tab");
     assert.equal(await focused(), control);
   }
@@ -104,6 +175,9 @@ test("a template shows its sample, length, capacity and gateways", async () => {
   assert.match(fits, /Stripe/);
   assert.match(misfits, /Alipay does not allow '-'/);
 
+  await page.fill("#template", "{date}-{counter:4}");
+  assert.equal((await texts("#trial .facts > dd"))[1], "9,999 a day");
+
   await page.fill("#template", "订单{serail}");
   assert.deepEqual(await texts("#trial mark"), ["{serail}"]);
   await page.fill("#template", "{uuid}");
@@ -121,7 +195,7 @@ test("markup in a message, a template or a settings file stays text", async () =
 });
 
 test("a long text is cut, and a huge one refused", async () => {
-  await page.fill("#text", `${ORDER} and `.repeat(60));
+  await page.fill("#text", Array.from({ length: 60 }, (_, n) => `${ORDER}-R${n + 1}`).join(" and "));
   assert.equal(await text("#summary"), "50 valid numbers, and more that are not shown");
   await page.fill("#text", "7".repeat(100_001));
   assert.match(await text("#results .note"), /over 100 kB/);
