@@ -1,10 +1,10 @@
 //! Lists what the text at a site could mean.
 
-use super::Named;
 use super::overlaps::{Rank, Reading};
 use super::rules::{MANY_DIGITS, Stretch, follows_own_mark, starts_word};
 use super::site::{Site, is_cased, is_digit, is_line_break};
 use super::surroundings::is_in_figure;
+use crate::format::Format;
 use crate::read::{Grouping, Parts, Repadding, Start, repaddings};
 use crate::template::{Cell, Holds, Pattern};
 use crate::text::normalize::{Keystroke, Separators, characters, decode, fold};
@@ -31,7 +31,8 @@ enum Guess {
 /// One format's search of one site.
 pub(super) struct Gatherer<'a, 'f> {
     pub site: &'a Site<'a>,
-    pub named: Named<'f>,
+    pub name: Option<&'f str>,
+    pub format: &'f Format,
     pub is_known: Option<&'a dyn Fn(&str) -> bool>,
     /// The format's latest whole number, if that is near.
     pub listed: Option<&'a Parts<'f>>,
@@ -41,7 +42,7 @@ pub(super) struct Gatherer<'a, 'f> {
 impl<'f> Gatherer<'_, 'f> {
     /// `keys` is only a buffer.
     pub fn gather(&mut self, keys: &mut Vec<Keystroke>) {
-        let (site, pattern) = (self.site, self.pattern());
+        let (site, pattern) = (self.site, self.format.as_typed());
         keys.clear();
         let mut has_run_out = false;
         if can_start(site, pattern) {
@@ -54,16 +55,12 @@ impl<'f> Gatherer<'_, 'f> {
         site.has_run_out.update(|earlier| earlier || has_run_out);
     }
 
-    fn pattern(&self) -> &'f Pattern {
-        self.named.1.as_typed()
-    }
-
     /// Returns whether nothing later in the text could change the readings.
     fn add_from_start(&mut self, keys: &mut Vec<Keystroke>) -> bool {
-        let (site, pattern, first) = (self.site, self.pattern(), self.readings.len());
+        let (site, pattern, first) = (self.site, self.format.as_typed(), self.readings.len());
         let prefix = pattern.prefix_length();
         let is_labelled =
-            if prefix > 0 { starts_word(site) } else { follows_own_mark(site, self.named.1) };
+            if prefix > 0 { starts_word(site) } else { follows_own_mark(site, self.format) };
         if prefix > 0 && !is_labelled && keys.get(prefix).is_some_and(Keystroke::is_spaced) {
             // It is the end of a word, as in `also 1234`.
             return true;
@@ -81,7 +78,8 @@ impl<'f> Gatherer<'_, 'f> {
     }
 
     fn add_fragments(&mut self, keys: &[Keystroke]) {
-        let (pattern, prefix) = (self.pattern(), self.pattern().prefix_length());
+        let pattern = self.format.as_typed();
+        let prefix = pattern.prefix_length();
         self.add_fits(keys, prefix, pattern.blank(), Some(Guess::Fragment));
         let last_group = pattern.cells().iter().rposition(|cell| cell.starts_group);
         if let Some((listed, cell)) = self.listed.zip(last_group.filter(|&cell| cell > prefix)) {
@@ -91,7 +89,7 @@ impl<'f> Gatherer<'_, 'f> {
     }
 
     fn add_cuts(&mut self, keys: &mut Vec<Keystroke>, is_labelled: bool) {
-        let (site, pattern) = (self.site, self.pattern());
+        let (site, pattern) = (self.site, self.format.as_typed());
         let cells = pattern.cells();
         let fits = |(index, key): &(usize, &Keystroke)| {
             cells.get(*index).is_some_and(|cell| cell.holds.takes_as_typed(key.character))
@@ -121,7 +119,7 @@ impl<'f> Gatherer<'_, 'f> {
         base: Text,
         guess: Option<Guess>,
     ) -> bool {
-        let (site, format, pattern) = (self.site, self.named.1, self.pattern());
+        let (site, format, pattern) = (self.site, self.format, self.format.as_typed());
         let mut is_settled = false;
         let accept = |cell: &_, key: &_| site.accept(cell, key);
         // A bare figure is padded only to a known number, or to see its groups another way.
@@ -154,14 +152,13 @@ impl<'f> Gatherer<'_, 'f> {
     }
 
     fn add_invalid(&mut self, stretch: &Stretch<'_>) {
-        let format = self.named.1;
         let is_near_miss = looks_meant(stretch);
         if !is_near_miss && self.is_known.is_none() {
             return;
         }
-        let error = format.read_fitted(stretch.padded).err();
+        let error = self.format.read_fitted(stretch.padded).err();
         let has_failed_check = error.is_some_and(|error| error.reason.is_failed_check());
-        let slips = has_failed_check.then(|| format.slips(stretch.padded));
+        let slips = has_failed_check.then(|| self.format.slips(stretch.padded));
         let mut slips = slips.into_iter().flatten().peekable();
         if is_near_miss && (stretch.is_labelled() || slips.peek().is_some()) {
             self.add_damage(stretch, stretch.range().end);
@@ -175,7 +172,7 @@ impl<'f> Gatherer<'_, 'f> {
 
     /// A word that starts with the prefix and a digit, or a long figure with one digit more or less.
     fn add_wrong_length(&mut self, keys: &[Keystroke]) {
-        let (site, format, pattern) = (self.site, self.named.1, self.pattern());
+        let (site, format, pattern) = (self.site, self.format, self.format.as_typed());
         let (padded, prefix) = (&pattern.blank(), pattern.prefix_length());
         let stretch = |keys| {
             let is_split = <[Keystroke]>::iter(keys).any(Keystroke::is_spaced);
@@ -223,7 +220,7 @@ impl<'f> Gatherer<'_, 'f> {
             length: stretch.keys.len(),
             is_exact: parts.number().as_bytes() == stretch.typed(),
         };
-        parts.name = self.named.0;
+        parts.name = self.name;
         let typed =
             (is_ours && !is_offered).then(|| String::from_utf8_lossy(stretch.typed()).into());
         let (range, parts) = (stretch.range(), Some(parts));

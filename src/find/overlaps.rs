@@ -1,10 +1,14 @@
 //! Chooses among readings that share some text, and applies the fourth rule.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::{Found, Mention, NearMiss};
 use crate::format::OrderNumber;
 use crate::read::Parts;
+
+/// Several fields of varying length can read one place in thousands of ways, all in doubt.
+const MAX_READINGS: usize = 64;
 
 /// One thing that a stretch of the text could be.
 #[derive(Default)]
@@ -76,9 +80,9 @@ impl<'f> Overlaps<'f> {
     pub fn add(&mut self, readings: &mut Vec<Reading<'f>>) {
         let reach = |r: &Reading<'_>| (r.range.end, r.rank.is_whole, r.rank.is_exact);
         let whole = readings.iter().filter(|reading| reading.rank.is_whole).map(reach).max();
-        let spelled = readings.iter().filter(|reading| reading.rank.is_spelled);
-        let spelled_end = spelled.map(|reading| reading.range.end).max();
-        self.readings.extend(readings.drain(..).filter(|reading| {
+        let spelled_end = readings.iter().filter(|r| r.rank.is_spelled).map(|r| r.range.end).max();
+        readings.sort_by_key(|reading| Reverse(reading.rank));
+        self.readings.extend(readings.drain(..).take(MAX_READINGS).filter(|reading| {
             let Reading { range, rank, .. } = reading;
             let is_worth_naming = rank.is_ours || rank.is_offered || Some(range.end) == spelled_end;
             is_worth_naming && Some(reach(reading)) >= whole

@@ -116,11 +116,10 @@ impl<'f, K: Fn(&str) -> bool> Scanner<'f, K> {
         let is_known = self.is_known.as_ref().map(|known| known as &dyn Fn(&str) -> bool);
         let latest = self.latest.as_ref().filter(|(_, end)| self.position <= end + LIST_BYTES);
         self.readings.clear();
-        for &named in &self.formats {
-            let listed =
-                latest.map(|(parts, _)| parts).filter(|parts| parts.format_name() == named.0);
-            Gatherer { site, named, is_known, listed, readings: &mut self.readings }
-                .gather(&mut self.keys);
+        for &(name, format) in &self.formats {
+            let listed = latest.map(|(parts, _)| parts).filter(|parts| parts.format_name() == name);
+            let readings = &mut self.readings;
+            Gatherer { site, name, format, is_known, listed, readings }.gather(&mut self.keys);
         }
     }
 

@@ -18,9 +18,6 @@ pub(super) const MAX_GAP: usize = 8;
 pub(super) const LOOK_AHEAD: usize = 2 * (MAX_NUMBER_BYTES + 1) * (MAX_GAP + 1) * 4;
 pub(super) const LOOK_BEHIND: usize = 4 * MAX_NUMBER_BYTES;
 
-/// The most that a line end can leave of an MT940 marker: `?2`, a return and a line feed.
-const UNFINISHED_ESCAPE_BYTES: usize = 4;
-
 pub(super) struct Site<'t> {
     /// The text around the site. Every offset is into this.
     pub text: &'t [u8],
@@ -67,8 +64,9 @@ impl Site<'_> {
                     continue;
                 }
                 if keys.len() != pattern.prefix_length() || !AFTER_PREFIX.contains(&key.character) {
+                    // The line may have ended inside a marker, after `?2`.
                     let left = self.text.len() - key.span.start;
-                    return is_short && key.character == '?' && left <= UNFINISHED_ESCAPE_BYTES;
+                    return is_short && key.character == '?' && left <= b"?2\r\n".len();
                 }
                 marks += 1;
             }
@@ -82,13 +80,15 @@ impl Site<'_> {
     /// The character that `cell` takes `key` for in free text.
     pub fn accept(&self, cell: &Cell, key: &Keystroke) -> Option<char> {
         let meant = cell.holds.interpret(key.character)?;
-        // `Pool 100` is not `PO-01100`, and text of varying length does not take in other words.
+        // `Pool 100` is not `PO-01100`. Text of varying length takes in only its second word.
         let is_look_alike = meant != key.character && !cell.holds.is_literal_letter();
-        let is_another_word =
-            key.is_separated() && cell.continues_varying && !cell.holds.is_digit();
+        let is_new_word = key.is_separated() && cell.continues_varying && !cell.holds.is_digit();
+        let gaps =
+            self.text[self.start..key.span.start].iter().filter(|b| !b.is_ascii_alphanumeric());
         let is_refused = key.skipped > MAX_GAP + cell.skipped
             || (cell.is_delimited && !key.is_separated())
-            || ((is_look_alike || is_another_word) && !self.word_has_digit(key.span.start));
+            || (is_new_word && gaps.count() > key.skipped)
+            || ((is_look_alike || is_new_word) && !self.word_has_digit(key.span.start));
         (!is_refused).then_some(meant)
     }
 

@@ -88,6 +88,13 @@ fn what_may_be_part_of_something_else_is_not_certain(
 }
 
 #[test]
+fn text_of_varying_length_has_few_readings() {
+    let format = format("{a:text1-12}-{b:text1-12}-{c:text1-12}-{counter:4}");
+    let readings = Vec::from_iter(format.find(&"1-".repeat(60)).map(|f| f.other_readings().len()));
+    assert!(!readings.is_empty() && readings.iter().all(|&count| count < 10), "{readings:?}");
+}
+
+#[test]
 fn a_masks_punctuation_splits_nothing() {
     let format = Format::builder("{counter:6}{check}").mask("+###/####+").build().unwrap();
     let certain = |text| format.find(text).next().unwrap().is_certain();
