@@ -49,8 +49,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let short_orders = short_orders.max_lead(Duration::from_secs(200)).build()?;
     let short_samples = samples(&short_orders);
 
-    let builder = || SnowflakeGenerator::builder(Layout::classic()).store(store.clone());
-    let (ids, coarse_ids) = (builder().build()?, builder().coarse_clock().build()?);
+    let ids = SnowflakeGenerator::builder(Layout::classic()).store(store.clone()).build()?;
     let long = format(LONG, Layout::classic())?;
     let long_orders = OrderGenerator::builder(long.clone()).ids(&ids).build()?;
     let long_samples = samples(&long_orders);
@@ -149,13 +148,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let snowflake_me = snowflake_me.data_center_id(&|| Ok(1)).finalize()?;
     let snowid = snowid::SnowID::new(1)?;
 
-    println!("\nwith no target");
+    println!("\nalone");
     for (name, contender) in [
         ("parse, each of another day", each_of(&scattered, parse)),
         ("one number of a batch of 1,000", in_batches(1000, || long_orders.generate_batch(&rows))),
         ("counter: generate from a block", one_by_one(|| next_count().as_str().len())),
         ("counter: parse", each_of(&count_samples, |text| counted.parse(text).unwrap().counter())),
-        ("id from the coarse clock", one_by_one(|| coarse_ids.generate().unwrap())),
         ("snowflake_me: id", one_by_one(|| snowflake_me.next_id().unwrap())),
         ("snowid: id", one_by_one(|| snowid.generate())),
     ] {

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
+use std::time::SystemTime;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-pub(crate) use crate::time::UnixMs;
+use crate::time::UnixMs;
 
 /// A source of wall-clock time, in place of the system's.
 ///
 /// It may stall or jump either way: with a store, uniqueness does not depend on it.
 ///
-/// A function is a clock too. On Linux the default clock bypasses the C library, so libfaketime does
-/// not move it; it does move `Utc::now`.
+/// A function is a clock too.
 ///
 /// ```
 /// use orderflake::chrono::DateTime;
@@ -81,53 +81,21 @@ impl Clock for ManualClock {
     }
 }
 
-/// The clock a generator reads. The system's are variants, so they cost no virtual call.
+/// The clock that a generator reads.
 #[derive(Clone)]
 pub(crate) enum TimeSource {
     System,
-    Coarse,
     Custom(Arc<dyn Clock>),
 }
 
 impl TimeSource {
-    #[inline(always)]
     pub fn now(&self) -> UnixMs {
         match self {
-            Self::System => system::precise(),
-            Self::Coarse => system::coarse(),
+            Self::System => match SystemTime::UNIX_EPOCH.elapsed() {
+                Ok(since) => UnixMs(since.as_millis() as i64),
+                Err(before) => UnixMs(-(before.duration().as_millis() as i64)),
+            },
             Self::Custom(clock) => clock.now().into(),
         }
-    }
-}
-
-#[cfg(any(target_os = "linux", target_os = "android"))]
-mod system {
-    use rustix::time::{ClockId, clock_gettime};
-
-    use super::UnixMs;
-
-    #[inline]
-    pub fn precise() -> UnixMs {
-        read(ClockId::Realtime)
-    }
-
-    #[inline]
-    pub fn coarse() -> UnixMs {
-        read(ClockId::RealtimeCoarse)
-    }
-
-    #[inline]
-    fn read(clock: ClockId) -> UnixMs {
-        let time = clock_gettime(clock);
-        UnixMs(time.tv_sec * 1000 + i64::from(time.tv_nsec as u32 / 1_000_000))
-    }
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "android")))]
-mod system {
-    pub use precise as coarse;
-
-    pub fn precise() -> super::UnixMs {
-        chrono::DateTime::<chrono::Utc>::from(std::time::SystemTime::now()).into()
     }
 }

@@ -133,6 +133,17 @@ impl ErrorKind {
 }
 
 impl Error {
+    /// An error of this kind, for your own [`Store`](crate::Store) to return.
+    ///
+    /// ```
+    /// use orderflake::{Error, ErrorKind};
+    ///
+    /// assert!(Error::new(ErrorKind::Busy, "the row is locked; retry").is_transient());
+    /// ```
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        kind.error(message)
+    }
+
     /// Wraps a failure of your own [`Store`](crate::Store).
     ///
     /// The cause and its sources become the message and reach the log, so keep passwords out.

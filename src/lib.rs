@@ -28,6 +28,7 @@
 //!
 //! | feature | adds |
 //! |---|---|
+//! | `generate` (default) | generators, stores and `admin`; without it the crate builds for a browser |
 //! | `redis`, `postgres` | `RedisStore` and `PostgresStore`, for processes on many hosts |
 //! | `sqlx-postgres`, `sqlx-mysql`, `sqlx-sqlite` | `SqlStore` and `GaplessGenerator`, in [your own database](guide::sql); they need Rust 1.94 |
 //! | `tokio` | `build_async` and `generate_async` |
@@ -37,7 +38,6 @@
 //! | `cli` | the `orderflake` command |
 
 #![forbid(unsafe_code)]
-#![cfg_attr(all(target_family = "wasm", target_os = "unknown"), allow(dead_code, unused_imports))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 // Each module imports only from those above it.
@@ -67,26 +67,23 @@ mod settings;
 #[path = "macro_support.rs"]
 pub mod __macro_support;
 
-// The rest needs a clock, threads and files, so a browser build leaves it out.
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+// The rest needs a clock, threads and files.
+#[cfg(feature = "generate")]
 mod threads;
 
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+#[cfg(feature = "generate")]
 mod clock;
 
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+#[cfg(feature = "generate")]
 pub mod store;
 
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+#[cfg(feature = "generate")]
 mod namespace;
 
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+#[cfg(feature = "generate")]
 mod generate;
 
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-mod audit;
-
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+#[cfg(feature = "generate")]
 pub mod admin;
 
 pub mod guide;
@@ -106,7 +103,7 @@ pub use crate::store::RedisStore;
 #[cfg(feature = "scramble")]
 pub use crate::token::ScrambleKey;
 pub use crate::token::{FieldKind, FieldValue, Fields};
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+#[cfg(feature = "generate")]
 pub use crate::{
     clock::{Clock, ManualClock},
     generate::{GeneratorBuilder, Health, OrderGenerator, SnowflakeBatch, SnowflakeGenerator},

@@ -37,7 +37,7 @@ macro_rules! conditions {
 }
 
 conditions! {
-    if_generators: not(all(target_family = "wasm", target_os = "unknown")),
+    if_generators: feature = "generate",
     if_schemars: feature = "schemars",
     if_sqlx: any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"),
     if_tokio: feature = "tokio",

@@ -9,6 +9,12 @@ use crate::text::{FILLER, MAX_NUMBER_BYTES, Text};
 use crate::time::{Period, UnixMs};
 use crate::token::{Fields, Id, IdKind, MAX_FIELDS};
 
+/// A number that has its literals and fields, and waits for its id.
+#[derive(Clone, Copy)]
+pub(crate) struct Draft {
+    pub slots: Text,
+}
+
 /// Which count a number draws on. It ends the name of the count's record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Series {
@@ -55,76 +61,59 @@ impl Format {
         self.plan().dates.local(now).map(drop)
     }
 
-    /// A number with only its literals. `print_fields` makes it a draft.
-    #[inline]
-    pub(crate) fn blank(&self) -> OrderNumber {
-        OrderNumber::new(self.plan().slots.text, None)
+    /// The first step of printing. It can be refused, so it comes before an id is spent.
+    pub(crate) fn draft(&self, fields: &Fields<'_>) -> Result<Draft> {
+        let mut slots = self.plan().slots.text;
+        self.plan().print_fields(fields, &mut slots)?;
+        Ok(Draft { slots })
     }
 
-    #[inline(always)]
-    pub(crate) fn print_fields(&self, fields: &Fields<'_>, blank: &mut OrderNumber) -> Result<()> {
-        self.plan().print_fields(fields, &mut blank.text)
-    }
-
-    /// A number with its literals and fields. It is not readable text until it has its id.
-    #[inline]
-    pub(crate) fn draft(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
-        let mut number = self.blank();
-        self.print_fields(fields, &mut number)?;
-        Ok(number)
-    }
-
-    /// Completes a draft. Returns `false` if the id has no number, which a check algorithm may
-    /// decide; the draft can then take another id.
-    #[inline(always)]
-    pub(crate) fn print_id(&self, id: Id, draft: &mut OrderNumber) -> Result<bool> {
-        let plan = self.plan();
-        if let Id::Snowflake(at) = id {
-            draft.set_snowflake(plan.id.layout().pack(at));
+    /// `None` if the id has no number, which a check algorithm may decide.
+    pub(crate) fn complete(&self, draft: &Draft, id: Id) -> Result<Option<OrderNumber>> {
+        let (plan, mut slots) = (self.plan(), draft.slots);
+        if !plan.print_id(id, &mut slots)? {
+            return Ok(None);
         }
-        if !plan.print_id(id, &mut draft.text)? {
-            return Ok(false);
-        }
-        if !plan.is_plain {
-            draft.text = plan.to_number(&draft.text);
-        }
-        Ok(true)
-    }
-
-    /// The count that a draft dated `time` draws on. It fails if the date cannot be printed.
-    #[inline(always)]
-    pub(crate) fn series(&self, time: UnixMs, draft: &OrderNumber) -> Result<Series> {
-        let day = self.plan().dates.local(time)?.date;
-        self.series_on(day, &draft.text)
+        let snowflake = match id {
+            Id::Snowflake(at) => Some(plan.id.layout().pack(at)),
+            Id::Count(..) | Id::Uuid(_) => None,
+        };
+        Ok(Some(OrderNumber::new(plan.to_number(&slots), snowflake)))
     }
 
     /// A draft with only the fields that `per=` names.
-    pub(crate) fn draft_for_count(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
-        let (plan, mut number) = (self.plan(), self.blank());
+    pub(crate) fn draft_for_count(&self, fields: &Fields<'_>) -> Result<Draft> {
+        let (plan, mut slots) = (self.plan(), self.plan().slots.text);
         for &index in plan.id.counter().into_iter().flat_map(|counter| &counter.per) {
             let field = &plan.fields[index];
             let value = fields.get(&field.name).ok_or_else(|| {
                 ErrorKind::Field
                     .error(format!("missing field `{}`; say whose count to set", field.name))
             })?;
-            field.print(value, &mut number.text)?;
+            field.print(value, &mut slots)?;
         }
-        Ok(number)
+        Ok(Draft { slots })
     }
 
-    #[inline(always)]
-    fn series_on(&self, day: chrono::NaiveDate, slots: &Text) -> Result<Series> {
+    /// The period of the count at `time`. It fails if the date cannot be printed.
+    pub(crate) fn period_at(&self, time: UnixMs) -> Result<Period> {
+        let counter = self.plan().id.counter().ok_or_else(|| self.takes_no("count"))?;
+        Ok(Period::containing(counter.reset, self.plan().dates.local(time)?.date))
+    }
+
+    /// The count that a draft dated `time` draws on.
+    pub(crate) fn series(&self, draft: &Draft, time: UnixMs) -> Result<Series> {
         let plan = self.plan();
-        let counter = plan.id.counter().ok_or_else(|| self.takes_no("count"))?;
+        let per = plan.id.counter().into_iter().flat_map(|counter| &counter.per);
         let mut fields = ArrayString::new();
-        for (position, &index) in counter.per.iter().enumerate() {
+        for (position, &index) in per.enumerate() {
             if position > 0 {
                 fields.push('+');
             }
-            let printed = &slots.as_str()[plan.fields[index].place.range()];
+            let printed = draft.slots.part(plan.fields[index].place);
             printed.split(char::from(FILLER)).for_each(|part| fields.push_str(part));
         }
-        Ok(Series { period: Period::containing(counter.reset, day), fields })
+        Ok(Series { period: self.period_at(time)?, fields })
     }
 
     /// 0 if the format has no counter.
@@ -132,7 +121,11 @@ impl Format {
         self.plan().id.counter().map_or(0, |counter| counter.largest)
     }
 
-    pub(crate) fn counter_full(&self, series: &Series) -> Error {
+    pub(crate) fn counter_full(&self, draft: &Draft, time: UnixMs) -> Error {
+        let series = match self.series(draft, time) {
+            Ok(series) => series,
+            Err(unprintable) => return unprintable,
+        };
         let fields = (!series.fields.is_empty()).then(|| format!(" of `{}`", series.fields));
         let period = series.period.to_string();
         ErrorKind::CounterFull.error(format!(

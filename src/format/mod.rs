@@ -13,11 +13,10 @@ mod warnings;
 
 pub use definition::{Format, FormatBuilder};
 pub use fields::FieldInfo;
-pub(crate) use issue::Series;
+pub(crate) use issue::Draft;
 pub use limit::Limit;
 pub(crate) use limit::SPREADSHEET_DIGITS;
 pub use number::OrderNumber;
 pub(crate) use sample::sample_time;
 
-pub(crate) use crate::time::Period;
 pub(crate) use crate::token::{Id, IdKind};

@@ -33,11 +33,6 @@ impl OrderNumber {
         Self { text, snowflake: snowflake.map_or(NO_SNOWFLAKE, u64::from) }
     }
 
-    #[inline]
-    pub(super) fn set_snowflake(&mut self, snowflake: Snowflake) {
-        self.snowflake = snowflake.into();
-    }
-
     /// The number as text.
     #[inline]
     pub fn as_str(&self) -> &str {

@@ -122,12 +122,9 @@ impl Format {
     }
 
     fn render_id(&self, id: Id, fields: &Fields<'_>) -> Result<OrderNumber> {
-        let mut number = self.draft(fields)?;
-        if !self.print_id(id, &mut number)? {
-            return Err(ErrorKind::OutOfRange.error(
-                "this id has no number, as its check would not be one digit; use the next",
-            ));
-        }
-        Ok(number)
+        self.complete(&self.draft(fields)?, id)?.ok_or_else(|| {
+            ErrorKind::OutOfRange
+                .error("this id has no number, as its check would not be one digit; use the next")
+        })
     }
 }

@@ -13,6 +13,7 @@ use crate::generate::settings::Settings;
 use crate::generate::snowflake::SnowflakeGenerator;
 use crate::snowflake::Layout;
 use crate::store::Store;
+use crate::threads::{Waiter, block_on};
 
 /// The settings of a generator: an [`OrderGenerator`] if `T` is a [`Format`], a
 /// [`SnowflakeGenerator`] if it is a [`Layout`].
@@ -38,8 +39,8 @@ use crate::store::Store;
 #[derive(Clone)]
 #[must_use]
 pub struct GeneratorBuilder<T> {
-    pub(super) subject: T,
-    pub(super) settings: Settings,
+    pub(crate) subject: T,
+    pub(crate) settings: Settings,
 }
 
 impl SnowflakeGenerator {
@@ -74,7 +75,7 @@ impl<T> GeneratorBuilder<T> {
     /// start the counts again. The error, a [`NamespaceMismatch`](crate::ErrorKind::NamespaceMismatch),
     /// names the nearest namespaces. UUIDs use no namespace, and ignore this.
     pub fn existing(mut self) -> Self {
-        self.settings.must_exist = true;
+        self.settings.rules.must_exist = true;
         self
     }
 
@@ -146,14 +147,6 @@ impl<T> GeneratorBuilder<T> {
         self.settings.clock = Some(TimeSource::Custom(Arc::new(clock)));
         self
     }
-
-    /// Reads Linux's coarse clock, which is several times cheaper and one kernel tick late at
-    /// most: usually 4 ms. Other systems keep their usual clock.
-    pub fn coarse_clock(mut self) -> Self {
-        self.settings.manual_clock = None;
-        self.settings.clock = Some(TimeSource::Coarse);
-        self
-    }
 }
 
 impl GeneratorBuilder<Layout> {
@@ -167,10 +160,10 @@ impl GeneratorBuilder<Layout> {
     /// [`Stopped`](crate::ErrorKind::Stopped), or
     /// [`Expired`](crate::ErrorKind::Expired).
     pub fn build(self) -> Result<SnowflakeGenerator> {
-        self.settings.start_snowflakes(self.subject)
+        block_on(self.settings.start_snowflakes(self.subject, Waiter::Thread))
     }
 
-    /// Like `build`, without blocking the Tokio runtime. Dropping the last clone can block while
+    /// Like `build`, without blocking the runtime. Dropping the last clone can block while
     /// the store answers, so end it with `close_async`.
     ///
     /// # Errors
@@ -178,7 +171,7 @@ impl GeneratorBuilder<Layout> {
     /// As for `build`.
     #[cfg(feature = "tokio")]
     pub async fn build_async(self) -> Result<SnowflakeGenerator> {
-        crate::threads::unblock(|| self.build()).await
+        self.settings.start_snowflakes(self.subject, Waiter::Task).await
     }
 }
 
@@ -234,10 +227,10 @@ impl GeneratorBuilder<Format> {
     /// As for a [`SnowflakeGenerator`], and [`Config`](crate::ErrorKind::Config) if a scrambled
     /// format has no key or the store does not show that it keeps counts.
     pub fn build(self) -> Result<OrderGenerator> {
-        self.settings.start_orders(self.subject)
+        block_on(self.settings.start_orders(self.subject, Waiter::Thread))
     }
 
-    /// Like `build`, without blocking the Tokio runtime. Dropping the last clone can block while
+    /// Like `build`, without blocking the runtime. Dropping the last clone can block while
     /// the store answers, so end it with `close_async`.
     ///
     /// # Errors
@@ -245,7 +238,7 @@ impl GeneratorBuilder<Format> {
     /// As for `build`.
     #[cfg(feature = "tokio")]
     pub async fn build_async(self) -> Result<OrderGenerator> {
-        crate::threads::unblock(|| self.build()).await
+        self.settings.start_orders(self.subject, Waiter::Task).await
     }
 }
 

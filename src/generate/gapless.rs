@@ -9,11 +9,11 @@ use sqlx::Transaction;
 
 use super::builder::GeneratorBuilder;
 use super::order::OrderGenerator;
-use crate::clock::UnixMs;
 use crate::error::{ErrorKind, Result};
 use crate::format::{Format, Id, IdKind, OrderNumber};
 use crate::store::{Increment, Key, Record, SqlDatabase, SqlStore, Store, Version, identity};
-use crate::threads::{lock, unblock};
+use crate::threads::{call_store, lock};
+use crate::time::UnixMs;
 use crate::token::Fields;
 
 /// Bounds the memory for `per=` values. A key that is forgotten costs one more read.
@@ -83,13 +83,12 @@ impl GeneratorBuilder<Format> {
         if self.settings.store.is_some() {
             return refuse("`build_gapless` takes the store as its argument; remove `store`");
         }
-        unblock(move || {
-            // Asked first, so that a failover during the build shows as a change.
-            let known = Known { database: store.identity()?, keys: HashSet::new() };
-            let orders = self.store(store.clone()).build()?;
-            Ok(GaplessGenerator { orders, store, known: Arc::new(Mutex::new(known)) })
-        })
-        .await
+        // Asked first, so that a failover during the build shows as a change.
+        let asked = store.clone();
+        let database = call_store(move || asked.identity()).await?;
+        let orders = self.store(store.clone()).build_async().await?;
+        let known = Known { database, keys: HashSet::new() };
+        Ok(GaplessGenerator { orders, store, known: Arc::new(Mutex::new(known)) })
     }
 }
 
@@ -144,8 +143,7 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
         let draft = format.draft(fields)?;
         let counts = self.orders.counts("count")?;
         let time = at.unwrap_or_else(|| counts.clock.now());
-        let (series, id) = counts.count_of(&draft, time)?;
-        let key = counts.counter.key(&id);
+        let key = counts.counter.key(&counts.records.count_of(&draft, time)?);
         self.check_database(connection).await?;
         if DB::LOCKS_GAPS {
             self.create_record(&key).await?;
@@ -154,16 +152,16 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
         let nothing = no_counts(format)?;
         let next = |current: Option<&Record>| {
             let (last, _) = nothing.apply(&key, current)?;
-            let (mut increment, mut number) = (nothing, draft.clone());
+            let mut increment = nothing;
             loop {
                 increment.amount += 1;
-                let count = increment.end(last).ok_or_else(|| format.counter_full(&series))?;
-                if format.print_id(Id::Count(count, time), &mut number)? {
+                let count = increment.end(last).ok_or_else(|| format.counter_full(&draft, time))?;
+                if let Some(number) = format.complete(&draft, Id::Count(count, time))? {
                     return Ok((number, increment.apply(&key, current)?.1));
                 }
             }
         };
-        self.store.table()?.update(connection, &key, next).await
+        self.store.update_in(connection, &key, next).await
     }
 
     /// Another database would have a count of its own, and one that has taken over may have lost
@@ -177,7 +175,7 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
             return Ok(());
         }
         let this = self.clone();
-        unblock(move || {
+        call_store(move || {
             // A restart or a failover changes the identity, for the store too.
             if has_changed && database != this.store.identity()? {
                 return Err(ErrorKind::Config.error(
@@ -199,7 +197,7 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
         }
         let (_, empty) = no_counts(self.orders.format())?.apply(key, None)?;
         let (store, key) = (self.store.clone(), key.clone());
-        let key = unblock(move || {
+        let key = call_store(move || {
             let (None, Some(empty)) = (store.read(&key)?, empty) else { return Ok(key) };
             match store.swap(&key, None, &empty) {
                 // `Busy` means that another caller has created the row, and has it locked.

@@ -1,33 +1,25 @@
 //! Issuing ids and numbers.
+//!
+//! `snowflake` and `counter` reserve ids in a store, and know nothing of templates. `order` prints
+//! what they give, and `settings` starts it all from a `builder`.
 
-mod adopt;
-mod background;
-mod batch;
 mod builder;
-mod counted;
+mod closing;
 mod counter;
-mod deadline;
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
 mod gapless;
 mod health;
+mod last_error;
 mod order;
-mod peek;
-mod period;
-mod pool;
-mod redraft;
 mod settings;
 mod snowflake;
-#[cfg(feature = "uuid")]
-mod uuid;
 
 #[cfg(test)]
 mod tests;
 
-pub use adopt::{Adopted, Adoption};
 pub use builder::GeneratorBuilder;
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
 pub use gapless::GaplessGenerator;
 pub use health::Health;
 pub use order::OrderGenerator;
-pub(crate) use redraft::Redrafter;
 pub use snowflake::{SnowflakeBatch, SnowflakeGenerator};

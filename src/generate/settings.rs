@@ -7,17 +7,17 @@ use std::time::Duration;
 use crate::clock::TimeSource;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, IdKind};
-use crate::generate::counted::CountSource;
 use crate::generate::counter::{Counter, Guard};
-use crate::generate::order::{OrderGenerator, Source};
+use crate::generate::order::{CountSource, OrderGenerator, Source};
 use crate::generate::snowflake::issuer::Issuer;
-use crate::generate::snowflake::lease::timing::Timing;
-use crate::generate::snowflake::lease::{Lease, renewer, skew};
+use crate::generate::snowflake::lease::Lease;
+use crate::generate::snowflake::lease::renewer::Renewer;
+use crate::generate::snowflake::lease::timing::{DEFAULT_MAX_AHEAD, Timing};
 use crate::generate::snowflake::{Running, SnowflakeGenerator, fixed};
-use crate::namespace::{Namespace, Predecessors, Rules};
+use crate::namespace::{Namespace, Rules};
 use crate::snowflake::Layout;
 use crate::store::Store;
-use crate::threads::off_thread;
+use crate::threads::{Waiter, call_store};
 
 const DEFAULT_LEASE: Duration = Duration::from_secs(10);
 const DEFAULT_LEAD: Duration = Duration::from_secs(1);
@@ -40,7 +40,6 @@ pub(crate) struct Settings {
     /// The id of `clock`, if it is a `ManualClock`.
     pub manual_clock: Option<u64>,
     pub max_clock_ahead: Option<Duration>,
-    pub must_exist: bool,
     pub counter_block: Option<u32>,
     pub rules: Rules,
     pub ids: Option<SnowflakeGenerator>,
@@ -51,7 +50,7 @@ fn config_error(message: impl std::fmt::Display) -> Error {
 }
 
 impl Settings {
-    pub fn start_orders(self, format: Format) -> Result<OrderGenerator> {
+    pub async fn start_orders(self, format: Format, waiter: Waiter) -> Result<OrderGenerator> {
         let kind = format.issuable_id()?;
         let clock =
             self.ids.as_ref().map_or_else(|| self.clock(), |ids| ids.0.issuer.clock.clone());
@@ -66,93 +65,91 @@ impl Settings {
             return Err(format.takes_no("block of counts"));
         }
         let source = match kind {
-            IdKind::Count => Source::Counter(Arc::new(self.start_counter(&format)?)),
+            IdKind::Count => {
+                let format = format.clone();
+                Source::Counter(Arc::new(call_store(move || self.start_counter(format)).await?))
+            }
             #[cfg(feature = "uuid")]
-            IdKind::Uuid => Source::Uuids(Arc::new(crate::generate::uuid::UuidSource::new(clock)?)),
+            IdKind::Uuid => Source::Uuids(Arc::new(super::order::UuidSource::new(clock)?)),
             IdKind::Snowflake(layout) => {
-                let shared = self.shared_ids(&layout)?;
-                let namespace = shared
-                    .map_or_else(|| self.namespace(&layout), |ids| Ok(ids.0.namespace.clone()))?;
-                // Before any wait for a worker, and after any mistake in the settings.
-                self.timing(layout)?;
-                self.admit_snowflakes(&namespace, &format)?;
-                Source::Snowflakes(
-                    shared.map_or_else(|| self.start_snowflakes(layout), |ids| Ok(ids.clone()))?,
-                )
+                Source::Snowflakes(self.start_snowflakes_for(format.clone(), layout, waiter).await?)
             }
         };
         Ok(OrderGenerator { format, source })
     }
 
-    fn admit_snowflakes(&self, namespace: &Namespace, format: &Format) -> Result<()> {
-        off_thread(|| {
-            self.check_open(namespace, Some(format))?;
-            namespace.admit(format, &self.rules)?.record().map(drop)
+    async fn start_snowflakes_for(
+        &self,
+        format: Format,
+        layout: Layout,
+        waiter: Waiter,
+    ) -> Result<SnowflakeGenerator> {
+        let shared = self.shared_ids(&layout)?;
+        let namespace = match shared {
+            Some(ids) => ids.0.namespace.clone(),
+            None => self.namespace(&layout)?,
+        };
+        // The template is admitted before any wait for a worker, and after any mistake in these.
+        self.timing(layout)?;
+        let rules = self.rules.clone();
+        call_store(move || {
+            namespace.check_open(Some(&format), &rules)?;
+            namespace.admit(&format, &rules)?.record()
         })
+        .await?;
+        match shared {
+            Some(ids) => Ok(ids.clone()),
+            None => self.start_snowflakes(layout, waiter).await,
+        }
     }
 
-    pub fn check_exists(&self, namespace: &Namespace, format: Option<&Format>) -> Result<()> {
-        if self.must_exist { namespace.check_exists(format) } else { Ok(()) }
-    }
-
-    fn check_open(&self, namespace: &Namespace, format: Option<&Format>) -> Result<()> {
-        self.check_exists(namespace, format)?;
-        namespace.check_finished()
-    }
-
-    pub fn start_snowflakes(&self, layout: Layout) -> Result<SnowflakeGenerator> {
+    pub async fn start_snowflakes(
+        &self,
+        layout: Layout,
+        waiter: Waiter,
+    ) -> Result<SnowflakeGenerator> {
         let (timing, namespace) = (self.timing(layout)?, self.namespace(&layout)?);
-        off_thread(|| self.check_open(&namespace, None))?;
-        let length = timing.duration(timing.lease);
-        let start_wait = match self.fixed {
+        let (checked, rules) = (namespace.clone(), self.rules.clone());
+        call_store(move || checked.check_open(None, &rules)).await?;
+        let start_wait = self.start_wait.unwrap_or(match self.fixed {
             Some(_) => Duration::ZERO,
             None => timing.duration(timing.lease + timing.lead + 2) + Duration::from_secs(1),
-        };
+        });
         let issuer = Arc::new(Issuer::new(timing, self.clock()));
         let lease =
             Lease::new(issuer.clone(), namespace.clone(), fastrand::Rng::with_seed(seed()?));
         let is_unused_fixed = self.fixed.is_some() && !fixed::register(&namespace, &issuer);
-        let renewer = renewer::spawn(lease, length, self.start_wait.unwrap_or(start_wait))
+        let renewer = (Renewer::start(lease, start_wait, waiter).await)
             .map_err(|error| if is_unused_fixed { fixed::blame_clock(error) } else { error })?;
         let max_wait = self.max_wait.unwrap_or(DEFAULT_WAIT);
         Ok(SnowflakeGenerator(Arc::new(Running { issuer, renewer, namespace, max_wait })))
     }
 
-    pub fn namespace_to_adopt_into(&self) -> Result<Namespace> {
-        let store = self
-            .store
-            .clone()
-            .ok_or_else(|| config_error("adopting needs a store; call `store`"))?;
+    /// `missing` is the message if there is no store.
+    pub fn namespace_in_store(&self, missing: &str) -> Result<Namespace> {
+        let store = self.store.clone().ok_or_else(|| config_error(missing))?;
         Ok(Namespace { store, name: self.namespace_name()? })
     }
 
-    fn start_counter(&self, format: &Format) -> Result<CountSource> {
-        let store = self.store.clone().ok_or_else(|| {
-            config_error("a counter needs a store; call `store`, or keep the count yourself and use `Format::render_count`")
-        })?;
-        if self.counter_block == Some(0) {
+    /// It blocks on the store.
+    fn start_counter(&self, format: Format) -> Result<CountSource> {
+        let namespace = self.namespace_in_store(
+            "a counter needs a store; call `store`, or keep the count yourself and use \
+             `Format::render_count`",
+        )?;
+        let block = self.counter_block.unwrap_or(1).into();
+        if block == 0 {
             return Err(config_error("a block of counts must hold at least 1"));
         }
-        let namespace = Namespace { store, name: self.namespace_name()? };
         let guard = Guard::new(namespace.clone());
-        let predecessors = off_thread(|| {
-            self.check_open(&namespace, Some(format))?;
-            let admission = namespace.admit(format, &self.rules)?;
-            guard.check()?;
-            admission.record()
-        })?;
-        self.count_source(format, guard, predecessors)
-    }
+        namespace.check_open(Some(&format), &self.rules)?;
+        let admission = namespace.admit(&format, &self.rules)?;
+        guard.check()?;
+        let records = admission.record()?;
 
-    pub fn count_source(
-        &self,
-        format: &Format,
-        guard: Guard,
-        predecessors: Predecessors,
-    ) -> Result<CountSource> {
-        let block = self.counter_block.unwrap_or(1).into();
-        let counter = Counter::new(guard, block, self.max_wait.unwrap_or(DEFAULT_WAIT))?;
-        Ok(CountSource::new(format.clone(), counter, predecessors, self.clock()))
+        let largest = format.largest_count().min(u64::MAX - 1);
+        let counter = Counter::new(guard, largest, block, self.max_wait.unwrap_or(DEFAULT_WAIT))?;
+        Ok(CountSource { counter, records, clock: self.clock(), format })
     }
 
     fn shared_ids(&self, layout: &Layout) -> Result<Option<&SnowflakeGenerator>> {
@@ -172,7 +169,7 @@ impl Settings {
             || self.namespace.is_some()
             || self.clock.is_some()
             || self.max_clock_ahead.is_some()
-            || self.must_exist
+            || self.rules.must_exist
         {
             return Err(config_error(
                 "shared ids already have a store, worker and clock; remove the other settings",
@@ -195,7 +192,7 @@ impl Settings {
         let name = self.namespace_name()?;
         match (&self.store, self.fixed) {
             (Some(store), None) => Ok(Namespace { store: store.clone(), name }),
-            (None, Some(_)) if self.must_exist => {
+            (None, Some(_)) if self.rules.must_exist => {
                 Err(config_error("`existing` checks a store, and `fixed` has none; remove one"))
             }
             (None, Some(_)) => Ok(fixed::namespace(&name, layout, self.manual_clock)),
@@ -232,7 +229,7 @@ impl Settings {
             )));
         }
         let timing = Timing::new(layout, self.workers(&layout).map_err(config_error)?, lease, lead);
-        let max_clock_ahead = self.max_clock_ahead.unwrap_or(skew::DEFAULT_MAX_AHEAD);
+        let max_clock_ahead = self.max_clock_ahead.unwrap_or(DEFAULT_MAX_AHEAD);
         Ok(Timing { skips_current_tick: self.fixed.is_some(), max_clock_ahead, ..timing })
     }
 

@@ -4,8 +4,9 @@
 
 use super::Namespace;
 use super::clashes::{Standing, share_records};
-use super::counts::Predecessors;
+use super::counts::CountRecords;
 use super::outline::{Outline, Relation};
+use super::predecessors::Predecessors;
 use super::register::Registered;
 use super::templates::{SHAPES, Templates, bare_meaning};
 use crate::error::{Error, ErrorKind, Result};
@@ -16,6 +17,8 @@ use crate::text::normalize::is_invisible;
 /// What the user says of a template.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rules {
+    /// The namespace must have been used before.
+    pub must_exist: bool,
     pub allows_overlap: bool,
     /// Other namespaces whose templates it must not overlap.
     pub apart_from: Vec<String>,
@@ -36,6 +39,14 @@ pub(crate) struct Admission<'a> {
 }
 
 impl Namespace {
+    /// Fails if no generator may start here. It writes nothing.
+    pub fn check_open(&self, starting: Option<&Format>, rules: &Rules) -> Result<()> {
+        if rules.must_exist {
+            self.check_exists(starting)?;
+        }
+        self.check_finished()
+    }
+
     /// Fails if the format could repeat a number of one on record. It writes nothing.
     pub fn admit<'a>(&'a self, format: &'a Format, rules: &'a Rules) -> Result<Admission<'a>> {
         if let Some(layout) = format.layout() {
@@ -121,7 +132,7 @@ impl Namespace {
 
 impl Admission<'_> {
     /// Puts the template on record. If another process gets in first, it is checked again.
-    pub fn record(mut self) -> Result<Predecessors> {
+    pub fn record(mut self) -> Result<CountRecords> {
         let Self { namespace, format, rules, .. } = self;
         while !self.append_entries()? {
             self = namespace.admit(format, rules)?;
@@ -134,7 +145,9 @@ impl Admission<'_> {
             let name = format!("{SHAPES}{}", signature.shape);
             namespace.check_meaning(&namespace.create(&name, &signature.meaning)?, &signature)?;
         }
-        Predecessors::new(&self.templates.entries, self.ours)
+        let register = &self.templates.entries;
+        let predecessors = Predecessors::new(register, self.ours)?;
+        Ok(CountRecords::new(format.clone(), &register[self.ours].outline, predecessors))
     }
 
     /// Those that were known only by their shapes come first, since ours may refer to them.

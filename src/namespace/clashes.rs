@@ -5,7 +5,7 @@ use super::register::Registered;
 
 /// Whether the template that is being compared has issued yet. That decides which differences count.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(crate) enum Standing {
     /// People drop separators and ignore case, so those do not keep a new template apart.
     New,
     /// Separators and case keep them apart, unless they are the only difference.

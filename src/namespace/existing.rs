@@ -1,74 +1,39 @@
 //! Telling a namespace that is in use from a mistyped name.
 
-use std::sync::Arc;
-
-use super::records::UNFINISHED_RECORD;
+use super::outline::Outline;
+use super::register::FIRST_ENTRY;
+use super::templates::{SHAPES, shape_record};
 use super::{LAYOUT_RECORD, Namespace};
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::format::Format;
-use crate::store::{Key, Record, Store};
+use crate::store::Key;
 
 const MAX_NAMES_SHOWN: usize = 5;
 
 impl Namespace {
-    /// The namespace `name`, or else every namespace of the store, in order.
-    pub(super) fn chosen(store: Arc<dyn Store>, name: Option<&str>) -> Result<Vec<Self>> {
-        let mut names = match name {
-            Some(name) => vec![name.to_owned()],
-            None => store.namespaces()?.ok_or_else(|| {
-                ErrorKind::Config.error(
-                    "the store cannot list its namespaces; name one, or on Redis allow `SCAN`",
-                )
-            })?,
-        };
-        names.sort();
-        Ok(names.into_iter().map(|name| Self { store: store.clone(), name }).collect())
-    }
-
-    /// Every record, in order. It fails if there is none.
-    pub(super) fn records(&self) -> Result<Vec<(Key, Record)>> {
-        let mut records = self.store.list(&self.name, "")?.ok_or_else(|| {
-            ErrorKind::Config.error(
-                "the store cannot list its records; implement `Store::list`, or on Redis allow \
-                 `HSCAN`",
-            )
-        })?;
-        records.sort_by(|a, b| a.0.cmp(&b.0));
-        if records.is_empty() { Err(self.never_used()) } else { Ok(records) }
-    }
-
     /// Fails unless a layout, a template or an unfinished job is on record. It writes nothing.
-    pub fn check_exists(&self, format: Option<&Format>) -> Result<()> {
-        // Listing comes first because a read would create a missing table.
-        let templates = self.store.list(&self.name, "template")?;
-        let exists = match templates {
-            Some(templates) if !templates.is_empty() => true,
-            Some(_) => self.lists_any(LAYOUT_RECORD)? || self.is_being_filled()?,
-            None => {
-                let shape = format.map(|format| format!("template/{}", format.signature().shape));
-                let names = [LAYOUT_RECORD, "templates/1"].into_iter().chain(shape.as_deref());
-                let entries = names.map(|name| self.read(name)).collect::<Result<Vec<_>>>()?;
-                entries.iter().any(Option::is_some) || self.has_unfinished_job()?
-            }
-        };
+    pub fn check_exists(&self, starting: Option<&Format>) -> Result<()> {
+        let has =
+            |name: &str| Ok::<_, Error>(self.store.read(&Key::new(&self.name, name))?.is_some());
+        // Listing is slow in a large namespace, and only one from version 0.1 needs it.
+        let exists = has(FIRST_ENTRY)?
+            || has(LAYOUT_RECORD)?
+            || self.has_unfinished_job()?
+            || starting.map_or(Ok(false), |format| has(&shape_record(&Outline::of(format))))?
+            || self.lists_any(SHAPES)?;
         if exists { Ok(()) } else { Err(self.never_used()) }
     }
 
     /// Fails if nothing at all has been written under this name.
-    pub(super) fn check_has_records(&self) -> Result<()> {
+    pub fn check_has_records(&self) -> Result<()> {
         if self.lists_any("")? { Ok(()) } else { self.check_exists(None) }
-    }
-
-    /// It exists, in that the job can be run again, but no generator can start in it.
-    fn is_being_filled(&self) -> Result<bool> {
-        Ok(self.lists_any(UNFINISHED_RECORD)? && self.has_unfinished_job()?)
     }
 
     fn lists_any(&self, prefix: &str) -> Result<bool> {
         Ok(self.store.list(&self.name, prefix)?.is_some_and(|records| !records.is_empty()))
     }
 
-    fn never_used(&self) -> Error {
+    pub fn never_used(&self) -> Error {
         let name = excerpt(&self.name);
         let Ok(Some(mut others)) = self.store.namespaces() else {
             return ErrorKind::NamespaceMismatch.error(format!(
@@ -92,6 +57,6 @@ impl Namespace {
     }
 }
 
-pub(super) fn store_never_used() -> Error {
+pub(crate) fn store_never_used() -> Error {
     ErrorKind::NamespaceMismatch.error("the store has never been used; check its location")
 }

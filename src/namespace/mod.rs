@@ -4,43 +4,38 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::clock::UnixMs;
 use crate::error::{Error, ErrorKind, Result, excerpt, is_control};
 use crate::snowflake::{Layout, Tick};
 use crate::store::{Key, MAX_NAMESPACE_BYTES, Record, Store, Version};
+use crate::time::UnixMs;
 
 mod admission;
 mod clashes;
 mod counts;
 mod existing;
-mod export;
 mod holder;
-mod import;
 mod outline;
-mod reclaim;
+mod predecessors;
 mod records;
 mod register;
-mod status;
 mod templates;
 mod timeline;
 mod unfinished;
 
 pub(crate) use admission::Rules;
-pub(crate) use counts::Predecessors;
-pub use export::export;
+pub(crate) use clashes::Standing;
+pub(crate) use counts::{CountId, CountRecords, NEARLY_FULL};
+pub(crate) use existing::store_never_used;
 pub(crate) use holder::ThisProcess;
-pub use import::{Imported, import};
-pub use reclaim::{Reclaimed, reclaim};
-pub(crate) use records::{QUARANTINE_RECORD, worker_record};
-pub use status::{CountStatus, Status, WorkerStatus, status};
+pub(crate) use records::{COUNT_PREFIX, Kind, QUARANTINE_RECORD, worker_record};
+pub(crate) use register::{PREFIX as REGISTER_PREFIX, Registered};
+pub(crate) use templates::{Templates, bare_meaning};
 pub(crate) use timeline::TimelineRecord;
-pub use timeline::resume;
 pub(crate) use unfinished::Job;
-pub use unfinished::abandon_unfinished;
 
 const VALUE_VERSION: &str = "v1 ";
 
-const LAYOUT_RECORD: &str = "layout";
+pub(crate) const LAYOUT_RECORD: &str = "layout";
 
 /// For records that are written a few times a lease at most, so a swap rarely loses twice.
 const MAX_SWAPS: usize = 16;
@@ -54,13 +49,13 @@ pub(crate) struct Namespace {
 /// A record, with its value's version checked and removed.
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
-    key: Key,
+    pub key: Key,
     pub version: Version,
-    body: String,
+    pub body: String,
 }
 
 impl Entry {
-    fn new(key: Key, record: &Record) -> Result<Self> {
+    pub fn new(key: Key, record: &Record) -> Result<Self> {
         Ok(Self { body: body_of(&key, record)?.to_owned(), version: record.version(), key })
     }
 
@@ -182,7 +177,7 @@ impl Namespace {
     }
 
     /// Writes a record unless it exists, and returns the body that it then has.
-    fn create(&self, name: &str, body: &str) -> Result<String> {
+    pub fn create(&self, name: &str, body: &str) -> Result<String> {
         match self.swap(name, None, Version::random()?, body)? {
             Swap::Won => Ok(body.into()),
             Swap::Lost(entry) => Ok(entry.ok_or_else(|| changed_during_creation(name))?.body),

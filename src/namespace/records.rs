@@ -1,18 +1,18 @@
 //! The kinds of record that a namespace holds, and raising those that only rise.
 
 use super::{MAX_SWAPS, Namespace, Swap, changed_during_creation};
-use crate::clock::UnixMs;
 use crate::error::Result;
-use crate::store::{Increment, Key, Version};
+use crate::store::{Increment, Key, Version, add_until_answered};
+use crate::time::UnixMs;
 
 pub(crate) const QUARANTINE_RECORD: &str = "hold";
 pub(super) const TIMELINE_RECORD: &str = "timeline";
 pub(super) const UNFINISHED_RECORD: &str = "unfinished";
-pub(super) const COUNT_PREFIX: &str = "count/";
+pub(crate) const COUNT_PREFIX: &str = "count/";
 const WORKER_PREFIX: &str = "worker/";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Count,
     Worker(u32),
     Quarantine,
@@ -58,10 +58,10 @@ impl Namespace {
         }
         let version = Version::random()?;
         let increment = Increment { amount: 0, floor: last, limit: u64::MAX, version };
-        increment.add_to(&self.store, &Key::new(&self.name, name)).map(|_| true)
+        add_until_answered(&self.store, &Key::new(&self.name, name), increment).map(|_| true)
     }
 
-    pub(super) fn ceiling(&self, worker: u32) -> Result<Option<UnixMs>> {
+    pub fn ceiling(&self, worker: u32) -> Result<Option<UnixMs>> {
         self.read(&worker_record(worker))?.map(|entry| entry.get("ceiling").map(UnixMs)).transpose()
     }
 

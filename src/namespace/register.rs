@@ -11,7 +11,9 @@ use super::{Namespace, Swap, unreadable, value_of};
 use crate::error::Result;
 use crate::store::{Key, Version};
 
-const PREFIX: &str = "templates/";
+pub(crate) const PREFIX: &str = "templates/";
+
+pub(super) const FIRST_ENTRY: &str = "templates/1";
 
 /// A store need not take values over 255 bytes, so a longer entry continues in other records.
 const MAX_PART_BYTES: usize = 220;

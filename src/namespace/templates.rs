@@ -14,26 +14,30 @@ use crate::template::Signature;
 
 pub(super) const SHAPES: &str = "template/";
 
-pub(super) struct Templates {
+pub(crate) struct Templates {
     pub entries: Vec<Registered>,
     /// How many of them the register has. The rest are known only by their shapes.
     pub registered: usize,
 }
 
 /// Version 0.2 ended some meanings with a word that says nothing that the register does not.
-pub(super) fn bare_meaning(stored: &str) -> &str {
+pub(crate) fn bare_meaning(stored: &str) -> &str {
     stored.strip_suffix(" continues=true").unwrap_or(stored)
+}
+
+pub(super) fn shape_record(outline: &Outline) -> String {
+    format!("{SHAPES}{}", outline.shape())
 }
 
 impl Namespace {
     /// Every template on record. It writes nothing.
-    pub(super) fn templates(&self) -> Result<Vec<Registered>> {
+    pub fn templates(&self) -> Result<Vec<Registered>> {
         Ok(self.templates_beside(None)?.entries)
     }
 
     /// In a store that cannot list its records, the only shape that can be found is that of the
     /// template that is `starting`.
-    pub(super) fn templates_beside(&self, starting: Option<&Signature>) -> Result<Templates> {
+    pub fn templates_beside(&self, starting: Option<&Signature>) -> Result<Templates> {
         let own = starting.map(|signature| format!("{SHAPES}{}", signature.shape));
         let mut shapes = match (self.list(SHAPES)?, own) {
             (Some(shapes), _) => shapes,

@@ -4,22 +4,20 @@
 //! replicas with the other records. Say that it holds A when a replica takes over as B. The first
 //! process to look finds A on a server that says B. Unless the store shows that B has all of A's
 //! writes, that process writes B with a new `loss` and `stopped=true`. The `loss` starts one
-//! quarantine for snowflakes, and counts stay stopped until an operator calls [`resume`].
+//! quarantine for snowflakes, and counts stay stopped until an operator calls `resume`.
 
 use std::fmt;
-use std::sync::Arc;
 
 use super::records::TIMELINE_RECORD;
 use super::{Entry, MAX_SWAPS, Namespace, Swap, changed_during_creation};
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::{Store, Version};
-use crate::threads::off_thread;
+use crate::store::Version;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct TimelineRecord {
     /// Rises with each write, so a process can tell that the record it saw has been lost.
     revision: u64,
-    token: String,
+    pub token: String,
     /// Names the latest change of timeline that may have lost writes.
     pub loss: Option<Version>,
     pub is_stopped: bool,
@@ -52,47 +50,18 @@ struct Update {
     wanted: TimelineRecord,
 }
 
-/// Lets a namespace's counts go on after a failover or a restore has stopped them. Returns whether
-/// they were stopped.
-///
-/// **The store may have lost the latest counts.** First stop the namespace's processes, and
-/// [`adopt`](crate::GeneratorBuilder::adopt) the numbers that were issued: see the
-/// [runbook](crate::guide::operating#after-a-failover).
-///
-/// ```
-/// use orderflake::{Format, MemoryStore, OrderGenerator, admin};
-///
-/// let store = MemoryStore::new();
-/// let mut adoption = OrderGenerator::builder(Format::new("SO-{counter:5}")?).store(store.clone()).adopt()?;
-/// adoption.add("SO-04711")?;
-/// adoption.finish()?;
-/// assert!(!admin::resume(store, "default")?, "nothing replaces this store");
-/// # Ok::<(), orderflake::Error>(())
-/// ```
-///
-/// # Errors
-///
-/// [`Stopped`](ErrorKind::Stopped) if an import or an adoption has not finished,
-/// [`NamespaceMismatch`](ErrorKind::NamespaceMismatch) if the namespace has never been used, or the
-/// store's own error.
-pub fn resume(store: impl Store, namespace: &str) -> Result<bool> {
-    let namespace = Namespace::new(Arc::new(store), namespace.into())?;
-    off_thread(|| {
-        namespace.check_has_records()?;
-        namespace.check_finished()?;
-        let mut was_stopped = false;
-        namespace.write_timeline(None, |record| {
-            was_stopped = std::mem::take(&mut record.is_stopped);
-        })?;
-        Ok(was_stopped)
-    })
-}
-
 impl Namespace {
     /// Brings the record up to date. `seen` is what this process last got from this call. `None` if
     /// the store has no timeline.
     pub fn follow_timeline(&self, seen: Option<&TimelineRecord>) -> Result<Option<TimelineRecord>> {
         self.write_timeline(seen, |_| {})
+    }
+
+    /// Lets counts go on. Returns whether they were stopped.
+    pub fn resume(&self) -> Result<bool> {
+        let mut was_stopped = false;
+        self.write_timeline(None, |record| was_stopped = std::mem::take(&mut record.is_stopped))?;
+        Ok(was_stopped)
     }
 
     /// Whether the store is still on the timeline that was `seen`. It is one call to the store.
@@ -102,7 +71,7 @@ impl Namespace {
     }
 
     /// Whether a counter that started now would be stopped. It writes nothing.
-    pub(super) fn are_counts_stopped(&self) -> Result<bool> {
+    pub fn are_counts_stopped(&self) -> Result<bool> {
         Ok(!self.store.allows_volatile_counts()
             && self.timeline_update(None)?.is_some_and(|update| update.wanted.is_stopped))
     }

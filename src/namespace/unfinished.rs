@@ -4,15 +4,13 @@
 //! killed, only another import, or another adoption of that format, opens the namespace.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use super::outline::Outline;
 use super::records::UNFINISHED_RECORD;
 use super::{Entry, MAX_SWAPS, Namespace, Swap, changed_during_creation};
 use crate::error::{ErrorKind, Result};
 use crate::format::Format;
-use crate::store::{Store, Version};
-use crate::threads::off_thread;
+use crate::store::Version;
 
 /// So many fit a store's shortest value.
 const MAX_JOBS: usize = 24;
@@ -22,7 +20,7 @@ const MAX_JOBS: usize = 24;
 pub(crate) struct Job(String);
 
 impl Job {
-    pub(super) fn import() -> Self {
+    pub fn import() -> Self {
         Self("import".into())
     }
 
@@ -35,22 +33,6 @@ impl Job {
     }
 }
 
-/// Opens a namespace whose import or adoption will never be finished. Returns whether it had one.
-///
-/// **Whatever that job did not write can be issued again.** Running it again is the safe way.
-///
-/// # Errors
-///
-/// [`NamespaceMismatch`](ErrorKind::NamespaceMismatch) if the namespace has never been used, or the
-/// store's own error.
-pub fn abandon_unfinished(store: impl Store, namespace: &str) -> Result<bool> {
-    let namespace = Namespace::new(Arc::new(store), namespace.into())?;
-    off_thread(|| {
-        namespace.check_has_records()?;
-        namespace.edit_jobs(BTreeSet::clear)
-    })
-}
-
 impl Namespace {
     pub fn begin(&self, job: &Job) -> Result<()> {
         self.edit_jobs(|jobs| _ = jobs.insert(job.clone()))?;
@@ -60,6 +42,11 @@ impl Namespace {
 
     pub fn finish(&self, job: &Job) -> Result<()> {
         self.edit_jobs(|jobs| _ = jobs.remove(job)).map(drop)
+    }
+
+    /// Returns whether there were any.
+    pub fn abandon_jobs(&self) -> Result<bool> {
+        self.edit_jobs(BTreeSet::clear)
     }
 
     pub(super) fn has_unfinished_job(&self) -> Result<bool> {

@@ -3,8 +3,9 @@
 use std::sync::Barrier;
 use std::thread;
 
-use super::contract::{Key, MAX_NAMESPACE_BYTES, Record, Store, Version};
+use super::contract::{Store, add_until_answered};
 use super::increment::Increment;
+use super::record::{Key, MAX_NAMESPACE_BYTES, Record, Version};
 use super::timeline::Timeline;
 use crate::error::{ErrorKind, Result};
 use crate::threads::store_panicked;
@@ -35,6 +36,13 @@ pub fn check_conformance<S: Store>(open: impl Fn() -> Result<S>) -> Result<()> {
     adds_follow_the_increment(&stores[0], &stores[1], &Key::new(&namespace, "count/alone"))?;
     simultaneous_adds_share_no_count(&stores, &Key::new(&namespace, "count/shared"))?;
     let timeline = stores[0].timeline(&namespace, None)?;
+    let key = Key::new(&namespace, "count/with-timeline");
+    for last in [0, 2] {
+        require(
+            stores[1].add_with_timeline(&key, &increment(2, 0, 9)?)? == (last, timeline.clone()),
+            "an add with the timeline must answer as the two calls do",
+        )?;
+    }
     let token = timeline.as_ref().map(Timeline::token);
     require(
         stores[1].timeline(&namespace, token)? == token.map(|token| Timeline::new(token, true)),
@@ -185,7 +193,9 @@ fn adds_follow_the_increment(writer: &impl Store, reader: &impl Store, key: &Key
 fn simultaneous_adds_share_no_count<S: Store>(stores: &[S], key: &Key) -> Result<()> {
     let mut lasts = Vec::new();
     for _ in 0..ADD_RACES {
-        lasts.extend(race(stores, |store| increment(1, 0, u64::MAX - 1)?.add_to(store, key))?);
+        lasts.extend(race(stores, |store| {
+            add_until_answered(store, key, increment(1, 0, u64::MAX - 1)?)
+        })?);
     }
     lasts.sort_unstable();
     require(

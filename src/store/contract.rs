@@ -1,16 +1,13 @@
 //! The trait that every store implements.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use super::increment::Increment;
+use super::increment::{Increment, MAX_ATTEMPTS};
+use super::record::{Key, Record, Version};
 use super::timeline::Timeline;
-use crate::error::{Error, ErrorKind, Result, excerpt};
-
-pub(crate) const MAX_NAMESPACE_BYTES: usize = 128;
+use crate::error::{ErrorKind, Result};
 
 /// A durable map of versioned records. Implement it to use your own database.
 ///
@@ -72,10 +69,25 @@ pub trait Store: Send + Sync + 'static {
     ///
     /// # Errors
     ///
-    /// If the outcome is unknown, which may leave a gap; [`Busy`](ErrorKind::Busy) if other writers
-    /// kept winning and nothing was written.
+    /// If the outcome is unknown, which may leave a gap; [`Busy`](ErrorKind::Busy) if nothing was
+    /// written and it is worth trying again, as after a deadlock. [`Error::new`](crate::Error::new)
+    /// makes one.
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
-        increment.by_swapping(self, key)
+        add_by_swapping(self, key, increment)
+    }
+
+    /// [`add`](Self::add), and then [`timeline`](Self::timeline) with no earlier token. Override it
+    /// if the database can answer both in one round trip.
+    ///
+    /// # Errors
+    ///
+    /// As for those two.
+    fn add_with_timeline(
+        &self,
+        key: &Key,
+        increment: &Increment,
+    ) -> Result<(u64, Option<Timeline>)> {
+        Ok((self.add(key, increment)?, self.timeline(key.namespace(), None)?))
     }
 
     /// For a store that can forget acknowledged writes: a short token that changes whenever it may
@@ -183,6 +195,14 @@ macro_rules! forward_through {
                 (**self).add(key, increment)
             }
 
+            fn add_with_timeline(
+                &self,
+                key: &Key,
+                increment: &Increment,
+            ) -> Result<(u64, Option<Timeline>)> {
+                (**self).add_with_timeline(key, increment)
+            }
+
             fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {
                 (**self).list(namespace, prefix)
             }
@@ -220,92 +240,45 @@ macro_rules! forward_through {
 
 forward_through!(Arc, Box);
 
-/// A record's address. Both parts are users' text, to be compared byte for byte and passed as data.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
-    namespace: String,
-    name: String,
-}
-
-impl Key {
-    /// The key of the record `name` in `namespace`.
-    pub fn new(namespace: impl Into<String>, name: impl Into<String>) -> Self {
-        Self { namespace: namespace.into(), name: name.into() }
-    }
-
-    /// Generators use at most 128 bytes, with no control characters.
-    pub fn namespace(&self) -> &str {
-        &self.namespace
-    }
-
-    /// Generators use at most 255 bytes, with no control characters.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-}
-
-/// A value, with the version of the write that left it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
-    version: Version,
-    value: String,
-}
-
-impl Record {
-    /// A record with these parts.
-    pub fn new(version: Version, value: impl Into<String>) -> Self {
-        Self { version, value: value.into() }
-    }
-
-    /// The version of the write that left this value.
-    pub fn version(&self) -> Version {
-        self.version
-    }
-
-    /// Text that is opaque to the store. Generators write at most 255 bytes.
-    pub fn value(&self) -> &str {
-        &self.value
-    }
-}
-
-/// A random token chosen by the writer, so that none recurs even after a store loses data.
+/// The default [`Store::add`]: it reads and swaps. An override can fall back on it whenever its own
+/// statement has written nothing, and this then gives the answer or the error.
 ///
-/// It prints and parses as 32 hex digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Version(u128);
-
-impl Version {
-    pub(crate) fn random() -> Result<Self> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(|cause| {
-            ErrorKind::Store
-                .error(format!("the system has no random numbers for a version: {cause}"))
-        })?;
-        Ok(Self(u128::from_le_bytes(bytes)))
+/// # Errors
+///
+/// As for [`Store::add`].
+pub fn add_by_swapping(
+    store: &(impl Store + ?Sized),
+    key: &Key,
+    increment: &Increment,
+) -> Result<u64> {
+    let mut current = store.read(key)?;
+    for attempt in increment.attempts() {
+        let (last, new) = attempt.apply(key, current.as_ref())?;
+        let Some(new) = new else { return Ok(last) };
+        if store.swap(key, current.map(|record| record.version()), &new)? {
+            return Ok(last);
+        }
+        current = store.read(key)?;
+        if current == Some(new) {
+            return Ok(last);
+        }
     }
-
-    /// Another version that is as unique as this one.
-    pub(super) fn offset(self, by: u8) -> Self {
-        Self(self.0.wrapping_add(by.into()))
-    }
+    Err(ErrorKind::Busy
+        .error("other processes keep winning the race for the count; set a `counter_block`"))
 }
 
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", self.0)
+/// Calls [`Store::add`], and again if it was `Busy` and so wrote nothing. On MySQL, the first adds
+/// to a count can deadlock.
+pub(crate) fn add_until_answered(
+    store: &(impl Store + ?Sized),
+    key: &Key,
+    mut increment: Increment,
+) -> Result<u64> {
+    for _ in 1..MAX_ATTEMPTS {
+        match store.add(key, &increment) {
+            Err(error) if error.kind() == ErrorKind::Busy => increment.version = Version::random()?,
+            answer => return answer,
+        }
     }
-}
-
-impl FromStr for Version {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let version = u128::from_str_radix(text, 16).ok().map(Self);
-        version.filter(|version| version.to_string() == text).ok_or_else(|| {
-            ErrorKind::StoreDamaged.error(format!(
-                "the store holds `{}` where a version belongs; restore the record",
-                excerpt(text)
-            ))
-        })
-    }
+    store.add(key, &increment)
 }

@@ -1,27 +1,50 @@
 //! Reserving counts in one step, and the record that holds them.
 
-use super::contract::{Key, Record, Store, Version};
+use super::record::{Key, Record, Version};
 use crate::error::{ErrorKind, Result, excerpt};
 
 const VALUE_PREFIX: &str = "v1 last=";
 
 /// The caller has the deadline, and asks again if there is time.
-const MAX_SWAPS: u8 = 16;
+pub(super) const MAX_ATTEMPTS: u8 = 16;
 
-/// A request to reserve counts, for [`Store::add`].
+/// A request to reserve counts, for [`Store::add`](super::Store::add).
+///
+/// A count's record has the value `v1 last=N`, and a missing one counts as 0. [`apply`](Self::apply)
+/// works out the new record. A database can do the same in a statement of its own: write the value
+/// for `max(N, floor) + amount` with the new `version`, unless that passes the `limit` or the record
+/// has this version already. If it writes nothing, fall back on
+/// [`add_by_swapping`](super::add_by_swapping).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Increment {
     pub(crate) amount: u64,
-    /// The last count is taken to be at least this, in case the store has lost writes.
     pub(crate) floor: u64,
-    /// The last count may not pass this.
     pub(crate) limit: u64,
-    /// The version of the record to write.
     pub(crate) version: Version,
 }
 
 impl Increment {
-    /// What this does to the record `current` under `key`: the answer that [`Store::add`] returns,
+    /// How many counts to reserve. With 0, the record is still written.
+    pub fn amount(&self) -> u64 {
+        self.amount
+    }
+
+    /// The last count is taken to be at least this, in case the store has lost writes.
+    pub fn floor(&self) -> u64 {
+        self.floor
+    }
+
+    /// The last count may not pass this.
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
+    /// The version of the record to write.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// What this does to the record `current` under `key`: the answer that `add` returns,
     /// and the record to write, if there is one.
     ///
     /// # Errors
@@ -59,37 +82,8 @@ impl Increment {
 
     /// Each swap has its own version. One that is reported as lost may have landed and been
     /// overwritten, and a version must never recur.
-    fn attempts(&self) -> impl Iterator<Item = Self> {
-        (0..MAX_SWAPS).map(|attempt| Self { version: self.version.offset(attempt), ..*self })
-    }
-
-    /// Calls [`Store::add`], and again if it was `Busy` and so wrote nothing. On MySQL, the first
-    /// adds to a count can deadlock.
-    pub(crate) fn add_to(mut self, store: &(impl Store + ?Sized), key: &Key) -> Result<u64> {
-        for _ in 1..MAX_SWAPS {
-            match store.add(key, &self) {
-                Err(error) if error.kind() == ErrorKind::Busy => self.version = Version::random()?,
-                answer => return answer,
-            }
-        }
-        store.add(key, &self)
-    }
-
-    pub(super) fn by_swapping(&self, store: &(impl Store + ?Sized), key: &Key) -> Result<u64> {
-        let mut current = store.read(key)?;
-        for attempt in self.attempts() {
-            let (last, new) = attempt.apply(key, current.as_ref())?;
-            let Some(new) = new else { return Ok(last) };
-            if store.swap(key, current.map(|record| record.version()), &new)? {
-                return Ok(last);
-            }
-            current = store.read(key)?;
-            if current == Some(new) {
-                return Ok(last);
-            }
-        }
-        Err(ErrorKind::Busy
-            .error("other processes keep winning the race for the count; set a `counter_block`"))
+    pub(super) fn attempts(&self) -> impl Iterator<Item = Self> {
+        (0..MAX_ATTEMPTS).map(|attempt| Self { version: self.version.offset(attempt), ..*self })
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::contract::Store;
 use super::file::FileStore;
+use super::if_missing::IfMissing;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Opens the store at a URL, or else in a folder.
@@ -42,24 +43,6 @@ pub fn open(location: &str) -> Result<Arc<dyn Store>> {
 /// [`open`].
 pub fn open_existing(location: &str) -> Result<Arc<dyn Store>> {
     open_or(location, IfMissing::Refuse)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum IfMissing {
-    Create,
-    Refuse,
-}
-
-impl IfMissing {
-    pub fn check(self, path: &Path, exists: bool) -> Result<()> {
-        if exists || self == Self::Create {
-            return Ok(());
-        }
-        Err(ErrorKind::NamespaceMismatch.error(format!(
-            "there is no store at `{}`: it has never been used, or cannot be read; check the path",
-            path.display()
-        )))
-    }
 }
 
 fn open_or(location: &str, if_missing: IfMissing) -> Result<Arc<dyn Store>> {

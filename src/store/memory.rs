@@ -1,10 +1,11 @@
 //! The in-memory store.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use super::contract::{Key, Record, Store, Version};
+use super::contract::Store;
 use super::increment::Increment;
+use super::record::{Key, Record, Version};
 use crate::error::Result;
 use crate::threads::lock;
 
@@ -13,7 +14,7 @@ use crate::threads::lock;
 /// It coordinates the generators that share it, but not other processes or later runs.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryStore {
-    records: Arc<Mutex<HashMap<Key, Record>>>,
+    records: Arc<Mutex<BTreeMap<Key, Record>>>,
 }
 
 impl MemoryStore {
@@ -54,15 +55,17 @@ impl Store for MemoryStore {
 }
 
 pub(super) fn list(
-    records: &HashMap<Key, Record>,
+    records: &BTreeMap<Key, Record>,
     namespace: &str,
     prefix: &str,
 ) -> Vec<(Key, Record)> {
     let is_wanted = |key: &Key| key.namespace() == namespace && key.name().starts_with(prefix);
-    let wanted = records.iter().filter(|(key, _)| is_wanted(key));
+    let wanted = records.range(Key::new(namespace, prefix)..).take_while(|(key, _)| is_wanted(key));
     wanted.map(|(key, record)| (key.clone(), record.clone())).collect()
 }
 
-pub(super) fn namespaces(records: &HashMap<Key, Record>) -> Vec<String> {
-    BTreeSet::from_iter(records.keys().map(Key::namespace)).into_iter().map(String::from).collect()
+pub(super) fn namespaces(records: &BTreeMap<Key, Record>) -> Vec<String> {
+    let mut names: Vec<_> = records.keys().map(Key::namespace).collect();
+    names.dedup();
+    names.into_iter().map(String::from).collect()
 }

@@ -6,12 +6,22 @@
 mod conformance;
 mod contract;
 mod file;
+mod if_missing;
 mod increment;
 mod location;
 mod memory;
+mod record;
 mod timeline;
 
 // The stores on a database share these, and each uses only a part.
+#[cfg(any(
+    feature = "postgres",
+    feature = "redis",
+    feature = "sqlx-mysql",
+    feature = "sqlx-postgres",
+    feature = "sqlx-sqlite"
+))]
+mod network;
 #[cfg(any(
     feature = "postgres",
     feature = "redis",
@@ -41,12 +51,14 @@ mod server;
 mod sql;
 
 pub use conformance::check_conformance;
-pub(crate) use contract::MAX_NAMESPACE_BYTES;
-pub use contract::{Key, Record, Store, Version};
+pub(crate) use contract::add_until_answered;
+pub use contract::{Store, add_by_swapping};
 pub use file::FileStore;
 pub use increment::Increment;
 pub use location::{open, open_existing};
 pub use memory::MemoryStore;
+pub use record::{Key, Record, Version};
+pub(crate) use record::{MAX_NAME_BYTES, MAX_NAMESPACE_BYTES};
 #[cfg(feature = "postgres")]
 pub use server::PostgresStore;
 #[cfg(feature = "redis")]

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use crate::error::{ErrorKind, Result};
-use crate::threads::lock;
+use crate::threads::{lock, report};
 
 /// The first fact that a server did not show, and the fix. It reads on from "this server".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Warnings {
         if !applies {
             lock(&self.0).remove(warning);
         } else if lock(&self.0).insert(warning) {
-            log::warn!("{warning}");
+            report!(warn, "{warning}");
         }
     }
 }
@@ -78,6 +78,15 @@ impl Warnings {
     feature = "sqlx-sqlite"
 ))]
 impl Setup {
+    /// As [`Store::incarnation`](super::Store::incarnation). `run` asks for a text that changes when
+    /// the server restarts.
+    pub(super) fn incarnation(&self, ask: &Ask<'_>, run: &str) -> Result<Option<String>> {
+        if self.proof.is_ok() {
+            return Ok(None);
+        }
+        Ok(Some(ask(run)?.unwrap_or_default().concat()))
+    }
+
     pub(super) fn check_keeps_counts(&self, server: &str, warnings: &Warnings) -> Result<()> {
         const FAILOVER_STOPS_COUNTS: &str = "the database has a replica that may lack its latest \
             writes, so a failover would stop counts until `adopt` and `resume`; on PostgreSQL, \

@@ -4,8 +4,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use super::write::{Outcome, Write};
 use crate::error::{ErrorKind, Result};
 use crate::namespace::{Namespace, TimelineRecord};
+use crate::store::{Key, Timeline};
 use crate::threads::lock;
 
 /// A server's settings can change while it runs, so its proof lasts only this long.
@@ -77,14 +79,18 @@ impl Guard {
         Ok(())
     }
 
-    /// Runs a write, and gives its result only if no loss can have come before it.
-    pub fn confirm<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// Sends a write, and gives its outcome only if no loss can have come before it.
+    pub fn send(&self, write: &Write, key: &Key) -> Result<Outcome> {
+        let store = &*self.namespace.store;
         let (last_write, timeline) = {
             let checked = lock(&self.checked);
             (checked.last_write, checked.timeline.clone())
         };
         let has_paused = last_write.is_none_or(|at| at.elapsed() > PAUSE);
-        if self.is_due() || (has_paused && self.has_left(timeline.as_ref())?) {
+        let is_watched = !store.allows_volatile_counts();
+        if self.is_due()
+            || (is_watched && has_paused && !self.namespace.is_on_timeline(timeline.as_ref())?)
+        {
             self.check()?;
         }
         let (timeline, losses) = {
@@ -95,23 +101,18 @@ impl Guard {
             }
             (checked.timeline.clone(), self.losses())
         };
-        let written = write().inspect_err(|error| {
+        let (outcome, now) = write.send(store, key).inspect_err(|error| {
             if error.kind() == ErrorKind::Store {
                 lock(&self.checked).passed_at = None;
             }
         })?;
-        if self.has_left(timeline.as_ref())? {
+        if now.as_ref().map(Timeline::token) != timeline.as_ref().map(|seen| seen.token.as_str()) {
             self.check()?;
         }
         if self.losses() != losses {
             return Err(ErrorKind::Busy.error("the store failed over during a write; retry"));
         }
         lock(&self.checked).last_write = Some(Instant::now());
-        Ok(written)
-    }
-
-    fn has_left(&self, timeline: Option<&TimelineRecord>) -> Result<bool> {
-        let namespace = &self.namespace;
-        Ok(!namespace.store.allows_volatile_counts() && !namespace.is_on_timeline(timeline)?)
+        Ok(outcome)
     }
 }

@@ -4,7 +4,6 @@
 //! `scheduler` sends from a thread that all counters share.
 
 mod guard;
-mod peek;
 mod pending;
 pub(super) mod queue;
 pub(super) mod ranges;
@@ -18,8 +17,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use arrayvec::ArrayString;
-
 pub(crate) use self::guard::Guard;
 pub(crate) use self::pending::Drawn;
 use self::pending::Pending;
@@ -27,32 +24,25 @@ use self::queue::{Refusal, Request};
 use self::scheduler::{Count, Scheduler};
 use self::state::CountState;
 use self::table::{MAX_COUNTS, Table};
-use super::background::{SHUTDOWN_TIMEOUT, log_failed_close, shutdown_timed_out};
-use super::deadline::Deadline;
+use super::closing::{CLOSE_TIMEOUT, close_on_drop, close_timed_out};
 use super::health::Health;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::Period;
+use crate::namespace::CountId;
 use crate::store::Key;
-use crate::threads::{block_on, lock};
+use crate::threads::{Deadline, Waiter, call_store_blocking, lock};
+use crate::time::Period;
 
-/// The limit that [`Key::name`] promises to stores.
-pub(crate) const MAX_NAME_BYTES: usize = 255;
+/// Far more than a check algorithm passes over in a row.
+const MAX_SPARE_SEEN: usize = 64;
 
 const RETRY_AFTER: Duration = Duration::from_millis(5);
 
 /// A raise cannot be prefetched, so it waits this long even if `max_wait` is shorter.
 const MIN_RAISE_WAIT: Duration = Duration::from_secs(2);
 
-/// Which count to draw on. Within a generator, the name determines the other two parts.
-pub(crate) struct CountId {
-    pub name: ArrayString<MAX_NAME_BYTES>,
+pub(crate) struct Counter {
     /// Less than `u64::MAX`.
     pub largest: u64,
-    /// Only for telling which counts are current.
-    pub period: Period,
-}
-
-pub(crate) struct Counter {
     block: u64,
     pub max_wait: Duration,
     table: Mutex<Table>,
@@ -60,8 +50,9 @@ pub(crate) struct Counter {
 }
 
 impl Counter {
-    pub fn new(guard: Guard, block: u64, max_wait: Duration) -> Result<Self> {
-        Ok(Self { block, max_wait, table: Mutex::default(), scheduler: Scheduler::new(guard)? })
+    pub fn new(guard: Guard, largest: u64, block: u64, max_wait: Duration) -> Result<Self> {
+        let scheduler = Scheduler::new(guard)?;
+        Ok(Self { largest, block, max_wait, table: Mutex::default(), scheduler })
     }
 
     pub fn guard(&self) -> &Guard {
@@ -81,28 +72,50 @@ impl Counter {
             .and_then(|count| self.scheduler.lock_current(count).state.take_spare()))
     }
 
-    /// `None` if the counts do not fit. With no time left, it has them fetched for the next call.
+    /// `None` if the counts do not fit. With no wait, it has them fetched for the next call.
     pub async fn draw(
         &self,
         id: &CountId,
         amount: u64,
-        deadline: Deadline,
+        waiter: Waiter,
+        max_wait: Duration,
     ) -> Result<Option<Drawn<'_>>> {
-        self.ask(id, Request::Draw(amount), deadline).await
+        self.ask(id, Request::Draw(amount), waiter, max_wait).await
     }
 
     /// Makes the next count at least `next`. Returns `false` if that does not fit.
-    pub async fn raise(&self, id: &CountId, next: u64) -> Result<bool> {
-        let deadline = Deadline::new(self.max_wait.max(MIN_RAISE_WAIT));
-        Ok(next <= id.largest && self.ask(id, Request::Raise(next), deadline).await?.is_some())
+    pub async fn raise(&self, id: &CountId, next: u64, waiter: Waiter) -> Result<bool> {
+        if next > self.largest {
+            return Ok(false);
+        }
+        let max_wait = self.max_wait.max(MIN_RAISE_WAIT);
+        Ok(self.ask(id, Request::Raise(next), waiter, max_wait).await?.is_some())
     }
 
     /// Undoes draws in the store too, where that is still possible.
-    pub async fn undo(&self, draws: Vec<Drawn<'_>>) {
-        for release in Vec::from_iter(draws.into_iter().map(|drawn| drawn.release(self.max_wait))) {
+    pub async fn undo(&self, draws: Vec<Drawn<'_>>, waiter: Waiter) {
+        let deadline = Deadline::after(self.max_wait);
+        let releases: Vec<_> = draws.into_iter().map(|drawn| drawn.release(deadline)).collect();
+        for release in releases {
             // The caller has its own error to report, and `health` reports this one.
-            let _ = release.await;
+            let _ = release.answer(waiter).await;
         }
+    }
+
+    /// The counts that would be drawn next, if nobody else drew any. It blocks on the store.
+    pub fn upcoming(&self, id: &CountId) -> Result<impl Iterator<Item = u64> + use<>> {
+        self.scheduler.fork.check()?;
+        let (scheduler, name) = (self.scheduler.clone(), id.name);
+        let last = call_store_blocking(move || {
+            scheduler.guard.check()?;
+            scheduler.guard.namespace.last_count(&name)
+        })?;
+        let count = lock(&self.table).get(&id.name).cloned();
+        let mut spare = Vec::new();
+        if let Some(count) = count {
+            spare.extend(self.scheduler.lock_current(&count).state.spare().take(MAX_SPARE_SEEN));
+        }
+        Ok(spare.into_iter().chain(last.saturating_add(1)..=self.largest))
     }
 
     /// Whether this is the first call for the count, so that its warning is logged only once.
@@ -140,23 +153,25 @@ impl Counter {
     }
 
     /// Gives back unused counts, wherever nobody has reserved past them.
-    pub fn close(&mut self) -> Result<()> {
+    pub async fn close(&mut self, waiter: Waiter) -> Result<()> {
         if let Err(forked) = self.scheduler.fork.check() {
             // The counts and the store's connections belong to the parent.
             mem::forget((mem::take(&mut self.table), self.scheduler.clone()));
             return Err(forked);
         }
         let table = mem::take(&mut *lock(&self.table));
-        let deadline = Deadline::new(SHUTDOWN_TIMEOUT);
+        let deadline = Deadline::after(CLOSE_TIMEOUT);
         let releases = table.iter().filter(|count| may_hold_counts(count)).map(|count| {
             Pending::submit(&self.scheduler, count.clone(), Request::Release, deadline)
         });
+        // All are submitted before the first is awaited.
+        let releases: Vec<_> = releases.collect();
         let mut first_error = None;
-        for release in Vec::from_iter(releases) {
-            match block_on(release) {
+        for release in releases {
+            match release.answer(waiter).await {
                 Ok(_) => {}
                 Err(Refusal::Failed(error)) => _ = first_error.get_or_insert(error),
-                Err(_) => _ = first_error.get_or_insert_with(shutdown_timed_out),
+                Err(_) => _ = first_error.get_or_insert_with(close_timed_out),
             }
         }
         let context = "could not give back unused counts, so they may be a gap";
@@ -167,12 +182,17 @@ impl Counter {
         &self,
         id: &CountId,
         request: Request,
-        deadline: Deadline,
+        waiter: Waiter,
+        max_wait: Duration,
     ) -> Result<Option<Drawn<'_>>> {
-        match Pending::submit(&self.scheduler, self.count(id)?, request, deadline).await {
+        let deadline = Deadline::after(max_wait);
+        match Pending::submit(&self.scheduler, self.count(id)?, request, deadline)
+            .answer(waiter)
+            .await
+        {
             Ok(drawn) => Ok(Some(drawn)),
             Err(Refusal::Full) => Ok(None),
-            Err(Refusal::TimedOut) => Err(with_retry(self.timed_out(deadline.max_wait))),
+            Err(Refusal::TimedOut) => Err(with_retry(self.timed_out(max_wait))),
             Err(Refusal::Failed(error)) => Err(with_retry(error)),
         }
     }
@@ -189,7 +209,7 @@ impl Counter {
                 "{MAX_COUNTS} different counts are waiting for the store; retry shortly"
             ))));
         }
-        let state = CountState::new(id.largest, self.block);
+        let state = CountState::new(self.largest, self.block);
         let count = Arc::new(Count::new(self.key(id), id.period, state));
         let evicted = table.insert(count.clone());
         drop(table);
@@ -214,7 +234,7 @@ impl Counter {
 
 impl Drop for Counter {
     fn drop(&mut self) {
-        log_failed_close(self.close());
+        close_on_drop(self.close(Waiter::Thread));
     }
 }
 

@@ -1,20 +1,20 @@
 //! A caller's side of a request. Whatever the caller drops goes back to the count.
 
-use std::mem;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
-use std::time::Duration;
+use std::{future, mem};
 
-use super::queue::{Caller, Refusal, Request, Ticket};
+use super::queue::{Answer, Refusal, Request, Ticket};
 use super::ranges::Ranges;
 use super::scheduler::{Count, Scheduler};
-use crate::generate::deadline::Deadline;
+use crate::threads::{Deadline, Waiter};
 
-/// A request in a count's queue. It needs no runtime, and dropping it cancels the request.
+/// A request in a count's queue. Dropping it cancels the request.
 pub(super) struct Pending<'a> {
     scheduler: &'a Arc<Scheduler>,
     count: Arc<Count>,
+    request: Request,
+    deadline: Deadline,
     /// `None` once answered.
     ticket: Option<Ticket>,
 }
@@ -26,30 +26,44 @@ impl<'a> Pending<'a> {
         request: Request,
         deadline: Deadline,
     ) -> Self {
-        let caller = Caller { waker: Waker::noop().clone(), deadline };
         let ticket = scheduler.update(&count, |state| {
-            let ticket = state.submit(request, Some(caller));
-            if deadline.remaining().is_zero() && state.queue.has_caller(ticket) {
+            let ticket = state.submit(request, Some(Waker::noop().clone()));
+            // Under the same lock, so that a call with no wait never depends on a race.
+            if deadline.has_passed() {
                 state.time_out(ticket, request);
             }
             ticket
         });
-        Self { scheduler, count, ticket: Some(ticket) }
+        Self { scheduler, count, request, deadline, ticket: Some(ticket) }
     }
-}
 
-impl<'a> Future for Pending<'a> {
-    type Output = Result<Drawn<'a>, Refusal>;
+    pub async fn answer(mut self, waiter: Waiter) -> Result<Drawn<'a>, Refusal> {
+        let deadline = self.deadline;
+        let answered = waiter.wait_for(future::poll_fn(|context| self.poll(context)), deadline);
+        let counts = match answered.await.map_err(Refusal::Failed)? {
+            Some(answer) => answer?,
+            None => self.time_out()?,
+        };
+        Ok(Drawn { scheduler: self.scheduler, count: self.count.clone(), counts })
+    }
 
-    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        if let Err(forked) = self.scheduler.fork.check() {
-            return Poll::Ready(Err(Refusal::Failed(forked)));
-        }
+    fn poll(&mut self, context: &Context<'_>) -> Poll<Answer> {
+        self.scheduler.fork.check().map_err(Refusal::Failed)?;
         let poll = |ticket| self.count.lock().state.queue.poll(ticket, context.waker());
         let Some(answer) = self.ticket.and_then(poll) else { return Poll::Pending };
         self.ticket = None;
-        let (scheduler, count) = (self.scheduler, self.count.clone());
-        Poll::Ready(answer.map(|counts| Drawn { scheduler, count, counts }))
+        Poll::Ready(answer)
+    }
+
+    /// The answer may have come just in time.
+    fn time_out(&mut self) -> Answer {
+        let answer = self.ticket.take().and_then(|ticket| {
+            self.scheduler.update(&self.count, |state| {
+                state.time_out(ticket, self.request);
+                state.queue.poll(ticket, Waker::noop())
+            })
+        });
+        answer.unwrap_or(Err(Refusal::TimedOut))
     }
 }
 
@@ -74,15 +88,16 @@ impl<'a> Drawn<'a> {
         self.counts.iter()
     }
 
-    pub fn spend(mut self) {
-        self.counts = Ranges::default();
+    /// Returns the first of the counts.
+    pub fn spend(mut self) -> Option<u64> {
+        mem::take(&mut self.counts).iter().next()
     }
 
     /// Puts the counts back, and asks the store to take them back too.
-    pub(super) fn release(self, max_wait: Duration) -> Pending<'a> {
+    pub(super) fn release(self, deadline: Deadline) -> Pending<'a> {
         let (scheduler, count) = (self.scheduler, self.count.clone());
         drop(self);
-        Pending::submit(scheduler, count, Request::Release, Deadline::new(max_wait))
+        Pending::submit(scheduler, count, Request::Release, deadline)
     }
 }
 

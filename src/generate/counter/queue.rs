@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::mem;
 use std::task::Waker;
-use std::time::Duration;
 
 use super::ranges::Ranges;
 use crate::error::Error;
-use crate::generate::deadline::Deadline;
 
 /// Identifies a request. Later requests have greater tickets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,16 +32,11 @@ pub(crate) enum Refusal {
 /// The counts drawn, which are none for other requests.
 pub(crate) type Answer = Result<Ranges, Refusal>;
 
-pub(crate) struct Caller {
-    pub waker: Waker,
-    pub deadline: Deadline,
-}
-
 /// First come, first served. It needs no limit, since each draw in it is a call in progress.
 #[derive(Default)]
 pub(crate) struct Queue {
-    /// A request with no caller runs in the background, and its answer is dropped.
-    waiting: BTreeMap<Ticket, (Request, Option<Caller>)>,
+    /// A request with no caller to wake runs in the background, and its answer is dropped.
+    waiting: BTreeMap<Ticket, (Request, Option<Waker>)>,
     answers: BTreeMap<Ticket, Answer>,
     last_ticket: Ticket,
     to_wake: Vec<Waker>,
@@ -62,7 +55,7 @@ impl Queue {
         self.iter().next()
     }
 
-    pub fn push(&mut self, request: Request, caller: Option<Caller>) -> Ticket {
+    pub fn push(&mut self, request: Request, caller: Option<Waker>) -> Ticket {
         self.last_ticket.0 += 1;
         self.waiting.insert(self.last_ticket, (request, caller));
         self.last_ticket
@@ -75,14 +68,14 @@ impl Queue {
     pub fn answer(&mut self, ticket: Ticket, answer: Answer) {
         if let Some((_, Some(caller))) = remove(&mut self.waiting, ticket) {
             self.answers.insert(ticket, answer);
-            self.to_wake.push(caller.waker);
+            self.to_wake.push(caller);
         }
     }
 
     /// The answer, if there is one. Otherwise `waker` is woken when there is.
     pub fn poll(&mut self, ticket: Ticket, waker: &Waker) -> Option<Answer> {
         if let Some((_, Some(caller))) = self.waiting.get_mut(&ticket) {
-            caller.waker.clone_from(waker);
+            caller.clone_from(waker);
         }
         remove(&mut self.answers, ticket)
     }
@@ -102,13 +95,6 @@ impl Queue {
         if request == Some(Request::Release) {
             self.waiting.insert(ticket, (Request::Release, None));
         }
-    }
-
-    /// How much longer each caller will wait.
-    pub fn deadlines(&self) -> impl Iterator<Item = (Ticket, Request, Duration)> {
-        self.waiting.iter().filter_map(|(&ticket, (request, caller))| {
-            Some((ticket, *request, caller.as_ref()?.deadline.remaining()))
-        })
     }
 
     /// The callers that have been answered, to be woken once no lock is held.

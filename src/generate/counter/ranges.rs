@@ -1,74 +1,88 @@
 //! A set of counts.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Rising ranges, none of which is empty or touches another. There is usually only one.
+/// Ranges, none of which is empty or touches another. There is usually only one, but each
+/// cancelled call can add another.
 #[derive(Debug, Default)]
-pub(crate) struct Ranges(Vec<Range<u64>>);
+pub(crate) struct Ranges {
+    /// By the end, so that taking the lowest count moves no entry.
+    starts: BTreeMap<u64, u64>,
+    len: u64,
+}
 
 impl Ranges {
     pub fn len(&self) -> u64 {
-        self.0.iter().map(|range| range.end - range.start).sum()
+        self.len
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.len == 0
     }
 
     pub fn iter(&self) -> impl Iterator<Item = u64> {
-        self.0.iter().cloned().flatten()
+        self.starts.iter().flat_map(|(&end, &start)| start..end)
     }
 
-    /// `new` must not overlap the set.
     pub fn insert(&mut self, new: Range<u64>) {
         if new.is_empty() {
             return;
         }
-        self.0.insert(self.0.partition_point(|range| range.start < new.start), new);
-        self.0.dedup_by(|later, earlier| {
-            let touches = earlier.end == later.start;
-            if touches {
-                earlier.end = later.end;
+        self.len += new.end - new.start;
+        let start = self.starts.remove(&new.start).unwrap_or(new.start);
+        match self.starts.range_mut(new.start..).next() {
+            Some((_, next_start)) if *next_start <= new.end => {
+                debug_assert_eq!(*next_start, new.end, "a count is in the set once");
+                *next_start = start;
             }
-            touches
-        });
+            _ => _ = self.starts.insert(new.end, start),
+        }
     }
 
     pub fn append(&mut self, other: Self) {
-        other.0.into_iter().for_each(|range| self.insert(range));
+        other.starts.into_iter().for_each(|(end, start)| self.insert(start..end));
     }
 
     pub fn remove_below(&mut self, minimum: u64) {
-        self.0.retain_mut(|range| {
-            range.start = range.start.max(minimum);
-            range.start < range.end
-        });
+        while let Some((_, &start)) = self.starts.first_key_value()
+            && start < minimum
+        {
+            self.pop_lowest(minimum - start);
+        }
     }
 
     /// Removes up to `amount` consecutive counts, from the lowest. It allocates nothing.
     pub fn pop_lowest(&mut self, amount: u64) -> Option<Range<u64>> {
-        let first = self.0.first_mut()?;
-        if first.end - first.start <= amount {
-            return Some(self.0.remove(0));
+        let mut first = self.starts.first_entry()?;
+        let (start, end) = (*first.get(), *first.key());
+        let taken = start..end.min(start.saturating_add(amount));
+        if taken.end < end {
+            first.insert(taken.end);
+        } else {
+            first.remove();
         }
-        first.start += amount;
-        Some(first.start - amount..first.start)
+        self.len -= taken.end - start;
+        Some(taken)
     }
 
     /// Removes the lowest `amount` counts, if there are that many.
     pub fn take(&mut self, amount: u64) -> Option<Self> {
-        if self.len() < amount {
+        if self.len < amount {
             return None;
         }
         let mut taken = Self::default();
-        while taken.len() < amount {
-            taken.0.push(self.pop_lowest(amount - taken.len())?);
+        while taken.len < amount {
+            taken.insert(self.pop_lowest(amount - taken.len)?);
         }
         Some(taken)
     }
 
     /// Removes the highest range, if its last count is `last`.
     pub fn pop_ending_with(&mut self, last: u64) -> Option<Range<u64>> {
-        self.0.pop_if(|range| range.end - 1 == last)
+        let highest = self.starts.last_entry().filter(|highest| highest.key() - 1 == last)?;
+        let (end, start) = highest.remove_entry();
+        self.len -= end - start;
+        Some(start..end)
     }
 }

@@ -1,9 +1,8 @@
-//! Runs one generator's writes, deadlines and probes on the threads of the process.
+//! Runs one generator's writes and probes on the threads of the process.
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::task::Waker;
 use std::time::Duration;
 use std::{mem, ptr};
 
@@ -12,21 +11,16 @@ use super::queue::Request;
 use super::state::CountState;
 use super::write::Outcome;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::Period;
-use crate::generate::background::{ForkGuard, LastError};
-use crate::generate::pool::{Pool, PoolsHandle};
+use crate::generate::last_error::LastError;
 use crate::store::Key;
-use crate::threads::{catch_store_panic, lock};
+use crate::threads::{ForkGuard, Lane, catch_store_panic, ignore_panic, lock};
+use crate::time::Period;
 
-/// Well under a pool's size, so that a generator whose calls hang leaves threads for the others.
+/// Well under a lane's size, so that a generator whose calls hang leaves threads for the others.
 const MAX_RUNNERS: usize = 4;
 
 /// An unready pod gets no traffic, so it must test the store by itself.
 const PROBE_INTERVAL: Duration = Duration::from_millis(250);
-
-/// The bounds on the time between two checks of a count's deadlines.
-const SHORTEST_TIMER: Duration = Duration::from_millis(1);
-const LONGEST_TIMER: Duration = Duration::from_millis(250);
 
 pub(super) struct Count {
     pub key: Key,
@@ -39,7 +33,6 @@ pub(super) struct Guarded {
     pub state: CountState,
     /// The count is in the ready list, or a runner has it.
     pub is_scheduled: bool,
-    has_timer: bool,
     /// Why its own record cannot be read.
     pub damage: Option<Error>,
     /// [`Guard::losses`] when its counts were reserved.
@@ -48,13 +41,7 @@ pub(super) struct Guarded {
 
 impl Count {
     pub fn new(key: Key, period: Period, state: CountState) -> Self {
-        let guarded = Mutex::new(Guarded {
-            state,
-            is_scheduled: false,
-            has_timer: false,
-            damage: None,
-            losses: 0,
-        });
+        let guarded = Mutex::new(Guarded { state, is_scheduled: false, damage: None, losses: 0 });
         Self { key, period, has_warned: AtomicBool::new(false), guarded }
     }
 
@@ -75,7 +62,8 @@ pub(super) struct Scheduler {
     pub guard: Guard,
     pub last_error: LastError,
     pub fork: ForkGuard,
-    pools: PoolsHandle,
+    counts: &'static Lane,
+    retries: &'static Lane,
     work: Mutex<Work>,
 }
 
@@ -83,7 +71,7 @@ pub(super) struct Scheduler {
 struct Work {
     /// The counts that need a write.
     ready: VecDeque<Arc<Count>>,
-    /// How many pool jobs are taking counts from `ready`.
+    /// How many jobs are taking counts from `ready`.
     runners: usize,
     /// The count whose write failed last, while a probe is pending.
     to_probe: Option<Arc<Count>>,
@@ -91,9 +79,14 @@ struct Work {
 
 impl Scheduler {
     pub fn new(guard: Guard) -> Result<Arc<Self>> {
-        let (fork, pools) = (ForkGuard::new()?, PoolsHandle::new()?);
-        let (last_error, work) = Default::default();
-        Ok(Arc::new(Self { guard, last_error, fork, pools, work }))
+        Ok(Arc::new(Self {
+            guard,
+            last_error: LastError::default(),
+            fork: ForkGuard::new()?,
+            counts: Lane::counts()?,
+            retries: Lane::retries()?,
+            work: Mutex::default(),
+        }))
     }
 
     pub fn backlog(&self) -> usize {
@@ -111,31 +104,25 @@ impl Scheduler {
         guarded
     }
 
-    /// Changes a count, then starts the write, timer and wake-ups that the change calls for.
+    /// Changes a count, then starts the write and wake-ups that the change calls for.
     pub fn update<T>(
         self: &Arc<Self>,
         count: &Arc<Count>,
         change: impl FnOnce(&mut CountState) -> T,
     ) -> T {
         let mut guarded = self.lock_current(count);
-        let Guarded { state, is_scheduled, has_timer, .. } = &mut *guarded;
+        let Guarded { state, is_scheduled, .. } = &mut *guarded;
         let result = change(state);
         let needs_runner = state.has_work() && !mem::replace(is_scheduled, true);
-        let mut timer = None;
-        if !*has_timer {
-            timer = state.queue.deadlines().map(|(.., remaining)| remaining).min();
-            *has_timer = timer.is_some();
-        }
         let wakers = state.queue.take_wakers();
         drop(guarded);
 
         if needs_runner {
             self.schedule(count.clone());
         }
-        if let Some(delay) = timer {
-            self.start_timer(count, delay);
+        for waker in wakers {
+            ignore_panic(|| waker.wake());
         }
-        wakers.into_iter().for_each(Waker::wake);
         result
     }
 
@@ -149,21 +136,20 @@ impl Scheduler {
         }
     }
 
-    fn pool(&self) -> &'static Pool {
-        let pools = self.pools.0;
-        if self.last_error.is_set() { &pools.failing } else { &pools.healthy }
+    fn lane(&self) -> &'static Lane {
+        if self.last_error.is_set() { self.retries } else { self.counts }
     }
 
     fn submit_runner(self: Arc<Self>) {
-        let pool = self.pool();
-        pool.submit(Duration::ZERO, move || {
+        let lane = self.lane();
+        lane.submit(Duration::ZERO, move || {
             while let Some(count) = self.next_ready() {
                 self.write_once(&count);
                 if count.stays_scheduled() {
                     lock(&self.work).ready.push_back(count);
                 }
                 // Take turns with other generators.
-                if pool.has_backlog() || !ptr::eq(pool, self.pool()) {
+                if lane.has_backlog() || !ptr::eq(lane, self.lane()) {
                     return self.submit_runner();
                 }
             }
@@ -180,8 +166,7 @@ impl Scheduler {
 
     fn write_once(self: &Arc<Self>, count: &Arc<Count>) {
         if let Some(write) = self.update(count, CountState::next_write) {
-            let send = || write.send(&*self.guard.namespace.store, &count.key);
-            let result = catch_store_panic(|| self.guard.confirm(send));
+            let result = catch_store_panic(|| self.guard.send(&write, &count.key));
             self.note_failure(count, &result);
             self.update(count, |state| state.finish(write, result));
         }
@@ -201,26 +186,14 @@ impl Scheduler {
         }
     }
 
-    fn start_timer(self: &Arc<Self>, count: &Arc<Count>, delay: Duration) {
-        let count = Arc::downgrade(count);
-        self.after(delay.clamp(SHORTEST_TIMER, LONGEST_TIMER), move |scheduler| {
-            let Some(count) = count.upgrade() else { return };
-            count.lock().has_timer = false;
-            scheduler.update(&count, |state| {
-                let expired = state.queue.deadlines().filter(|(.., remaining)| remaining.is_zero());
-                for (ticket, request, _) in Vec::from_iter(expired) {
-                    state.time_out(ticket, request);
-                }
-            });
-        });
-    }
-
     /// The probe is a write, because a store that answers reads may still refuse writes.
     fn probe_later(self: &Arc<Self>, failed: &Arc<Count>) {
         if lock(&self.work).to_probe.replace(failed.clone()).is_some() {
             return;
         }
-        self.after(PROBE_INTERVAL, |scheduler| {
+        let scheduler = Arc::downgrade(self);
+        self.counts.submit(PROBE_INTERVAL, move || {
+            let Some(scheduler) = scheduler.upgrade() else { return };
             let count = lock(&scheduler.work).to_probe.take();
             let has_failed =
                 |count: &Arc<Count>| scheduler.last_error.is_set() || count.lock().damage.is_some();
@@ -229,16 +202,6 @@ impl Scheduler {
                 return scheduler.probe_later(&count);
             }
             scheduler.update(&count, |state| state.submit(Request::Raise(0), None));
-        });
-    }
-
-    /// Runs `job` after `delay`, unless the generator has been dropped.
-    fn after(self: &Arc<Self>, delay: Duration, job: impl FnOnce(&Arc<Self>) + Send + 'static) {
-        let scheduler = Arc::downgrade(self);
-        self.pools.0.timer.submit(delay, move || {
-            if let Some(scheduler) = scheduler.upgrade() {
-                job(&scheduler);
-            }
         });
     }
 }

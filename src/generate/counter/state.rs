@@ -3,7 +3,9 @@
 //! One write is in progress at a time, and the next one serves every caller that arrived meanwhile.
 //! There are no threads or I/O here, and the simulation runs this same code.
 
-use super::queue::{Caller, Queue, Refusal, Request, Ticket};
+use std::task::Waker;
+
+use super::queue::{Queue, Refusal, Request, Ticket};
 use super::ranges::Ranges;
 use super::write::{Action, Outcome, Write};
 use crate::error::{Error, ErrorKind, Result};
@@ -40,15 +42,17 @@ impl CountState {
         if self.queue.is_empty() { Some(self.spare.pop_lowest(1)?.start) } else { None }
     }
 
-    pub fn submit(&mut self, request: Request, caller: Option<Caller>) -> Ticket {
+    pub fn submit(&mut self, request: Request, caller: Option<Waker>) -> Ticket {
         let ticket = self.queue.push(request, caller);
         self.serve();
         ticket
     }
 
     pub fn cancel(&mut self, ticket: Ticket) {
-        let counts = self.queue.cancel(ticket).and_then(Result::ok);
-        self.put_back(counts.unwrap_or_default());
+        match self.queue.cancel(ticket) {
+            Some(Ok(counts)) => self.put_back(counts),
+            _ => self.serve(),
+        }
     }
 
     /// Makes counts that were drawn but not issued available again.
@@ -65,8 +69,11 @@ impl CountState {
         self.last_write = None;
     }
 
-    /// Answers a caller whose time is up.
+    /// Answers a caller whose time is up, unless it has an answer.
     pub fn time_out(&mut self, ticket: Ticket, request: Request) {
+        if !self.queue.has_caller(ticket) {
+            return;
+        }
         let mut refusal = Refusal::TimedOut;
         if let Request::Draw(amount) = request {
             if !self.is_writing {
@@ -108,11 +115,8 @@ impl CountState {
                 Some(Write { action, through: Some(ticket) })
             }
             Some((_, Request::Draw(_))) | None => {
-                let (through, wanted) =
-                    self.draws().fold((None, 0_u64), |(_, sum), (ticket, amount)| {
-                        (Some(ticket), sum.saturating_add(amount))
-                    });
-                self.reserve(wanted, through)
+                let wanted = self.draws().map(|(_, amount)| amount).fold(0, u64::saturating_add);
+                self.reserve(wanted, self.draws().last().map(|(ticket, _)| ticket))
             }
         };
         self.is_writing = write.is_some();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::queue::Ticket;
 use crate::error::Result;
-use crate::store::{Increment, Key, Store, Version};
+use crate::store::{Increment, Key, Store, Timeline, Version};
 
 pub(crate) struct Write {
     pub action: Action,
@@ -37,21 +37,31 @@ pub(crate) enum Outcome {
 }
 
 impl Write {
-    pub fn send(&self, store: &dyn Store, key: &Key) -> Result<Outcome> {
-        let version = Version::random()?;
+    /// With the store's timeline afterwards, unless the user has accepted volatile counts.
+    pub fn send(&self, store: &dyn Store, key: &Key) -> Result<(Outcome, Option<Timeline>)> {
+        let (version, wants_timeline) = (Version::random()?, !store.allows_volatile_counts());
         match &self.action {
             &Action::Add { amount, floor, limit, .. } => {
                 let increment = Increment { amount, floor, limit, version };
-                Ok(Outcome::Added(increment, store.add(key, &increment)?))
+                let (last, timeline) = if wants_timeline {
+                    store.add_with_timeline(key, &increment)?
+                } else {
+                    (store.add(key, &increment)?, None)
+                };
+                Ok((Outcome::Added(increment, last), timeline))
             }
-            Action::GiveBack { counts, after } => match store.read(key)? {
-                Some(record) if after.wrote(&record, counts.end - 1) => {
-                    let lowered = Increment::record(version, counts.start - 1);
-                    store.swap(key, Some(record.version()), &lowered)?;
-                    Ok(Outcome::GivenBack)
-                }
-                _ => Ok(Outcome::Kept(counts.clone())),
-            },
+            Action::GiveBack { counts, after } => {
+                let outcome = match store.read(key)? {
+                    Some(record) if after.wrote(&record, counts.end - 1) => {
+                        let lowered = Increment::record(version, counts.start - 1);
+                        store.swap(key, Some(record.version()), &lowered)?;
+                        Outcome::GivenBack
+                    }
+                    _ => Outcome::Kept(counts.clone()),
+                };
+                let timeline = wants_timeline.then(|| store.timeline(key.namespace(), None));
+                Ok((outcome, timeline.transpose()?.flatten()))
+            }
         }
     }
 }

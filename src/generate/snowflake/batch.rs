@@ -5,6 +5,7 @@ use std::iter::FusedIterator;
 use super::SnowflakeGenerator;
 use crate::error::{ErrorKind, Result};
 use crate::snowflake::{Coordinates, Layout, Snowflake, Tick};
+use crate::threads::{Waiter, block_on};
 
 /// Where an empty batch starts.
 const NO_ID: Coordinates = Coordinates { tick: Tick(0), worker: 0, sequence: 0 };
@@ -26,26 +27,21 @@ impl SnowflakeGenerator {
     /// than one tick and [the lead](crate::GeneratorBuilder::max_lead) hold.
     #[inline]
     pub fn generate_batch(&self, count: usize) -> Result<SnowflakeBatch> {
-        let first =
-            if count == 0 { NO_ID } else { self.issue(self.batch_size(count)?, self.now())? };
-        Ok(SnowflakeBatch { layout: self.layout(), next: first, remaining: count })
+        block_on(self.batch(count, Waiter::Thread))
     }
 
-    /// Like [`generate_batch`](Self::generate_batch), but it waits on Tokio's timer, which must be
-    /// enabled. Cancelling it spends no id.
+    /// Like [`generate_batch`](Self::generate_batch), without blocking the runtime. Cancelling it
+    /// spends no id.
     ///
     /// # Errors
     ///
     /// As for [`generate_batch`](Self::generate_batch).
     #[cfg(feature = "tokio")]
     pub async fn generate_batch_async(&self, count: usize) -> Result<SnowflakeBatch> {
-        let first =
-            if count == 0 { NO_ID } else { self.issue_async(self.batch_size(count)?).await? };
-        Ok(SnowflakeBatch { layout: self.layout(), next: first, remaining: count })
+        self.batch(count, Waiter::Task).await
     }
 
-    #[inline]
-    fn batch_size(&self, count: usize) -> Result<u64> {
+    pub(crate) async fn batch(&self, count: usize, waiter: Waiter) -> Result<SnowflakeBatch> {
         let burst = self.0.issuer.sequencer.burst();
         if count as u64 > burst {
             return Err(ErrorKind::OutOfRange.error(format!(
@@ -53,7 +49,11 @@ impl SnowflakeGenerator {
                  allow at once; split it"
             )));
         }
-        Ok(count as u64)
+        let first = match count {
+            0 => NO_ID,
+            _ => self.issue(count as u64, waiter, self.0.max_wait).await?,
+        };
+        Ok(SnowflakeBatch { layout: self.layout(), next: first, remaining: count })
     }
 }
 

@@ -5,9 +5,10 @@ use std::time::Duration;
 use super::cursor::{Allocation, Cursor, Refused};
 use super::lease::timing::Timing;
 use super::sequence::{Position, Sequencer};
-use crate::clock::{TimeSource, UnixMs};
+use crate::clock::TimeSource;
 use crate::error::Result;
 use crate::snowflake::{Coordinates, Tick};
+use crate::time::UnixMs;
 
 pub(crate) struct Issuer {
     pub cursor: Cursor,
@@ -36,32 +37,31 @@ impl Issuer {
     }
 
     /// Spends `count` ids in a row, at most a [burst](Sequencer::burst), and returns the first.
-    ///
-    /// The caller reads the clock first, which keeps it out of the window where threads collide. A
-    /// thread preempted after that reading could only be refused wrongly, so no refusal is final.
-    #[inline(always)]
-    pub fn issue_quickly(&self, count: u64, time: UnixMs) -> Option<Allocation> {
-        let now = self.timing.layout.living_tick(time)?;
-        self.cursor.issue(count, |free| self.sequencer.next(free, now, count)).ok()
-    }
-
-    /// The same, but with the clock read after the state, so that a refusal is accurate.
     pub fn issue(&self, count: u64) -> Result<Allocation, Refusal> {
         let layout = &self.timing.layout;
         let mut time = self.clock.now();
         let issued = self.cursor.issue(count, |free| {
-            time = self.clock.now();
-            self.sequencer.next(free, layout.living_tick(time)?, count)
+            let next = |time| self.sequencer.next(free, layout.living_tick(time)?, count);
+            next(time).or_else(|| {
+                // Other threads may have issued since the clock was read. Only a reading taken
+                // after `free` can refuse.
+                time = self.clock.now();
+                next(time)
+            })
         });
-        let now = layout.living_tick(time).ok_or(Refusal::OutsideLayout(time))?;
-        match issued {
-            Ok(allocation) => Ok(allocation),
-            Err(Refused::Unreserved) => Err(Refusal::Unreserved),
-            Err(Refused::Declined(free)) => {
+        issued.map_err(|refused| self.explain(refused, count, time))
+    }
+
+    fn explain(&self, refused: Refused, count: u64, time: UnixMs) -> Refusal {
+        let layout = &self.timing.layout;
+        let Some(now) = layout.living_tick(time) else { return Refusal::OutsideLayout(time) };
+        match refused {
+            Refused::Unreserved => Refusal::Unreserved,
+            Refused::Declined(free) => {
                 let earliest = layout.time_of(self.sequencer.earliest(free, count));
                 let wait = Duration::from_millis(earliest.0.abs_diff(time.0));
                 let is_far = self.timing.is_far_ahead(self.sequencer.tick_of(free), now);
-                Err(if is_far { Refusal::ClockBehind(wait) } else { Refusal::Ahead(wait) })
+                if is_far { Refusal::ClockBehind(wait) } else { Refusal::Ahead(wait) }
             }
         }
     }

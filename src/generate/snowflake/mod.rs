@@ -13,22 +13,21 @@ pub(super) mod sequence;
 // `cursor` takes its atomic from here, so that the loom test can give it another.
 use std::sync::atomic::AtomicU64;
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fmt, thread};
 
 pub use self::batch::SnowflakeBatch;
 use self::cursor::Allocation;
 use self::issuer::{Issuer, Refusal};
-use self::lease::renewer::Wake;
+use self::lease::renewer::Renewer;
 use self::sequence::Position;
-use crate::clock::UnixMs;
-use crate::error::{ErrorKind, Result};
-use crate::generate::background::Background;
-use crate::generate::deadline::{Deadline, Retry};
+use crate::error::{Error, ErrorKind, Result};
 use crate::generate::health::Health;
 use crate::namespace::Namespace;
 use crate::snowflake::{Coordinates, Layout, Snowflake};
+use crate::threads::{Deadline, Waiter, block_on};
+use crate::time::UnixMs;
 
 /// How long a caller pauses while the renewer asks the store.
 const RENEWER_POLL: Duration = Duration::from_millis(2);
@@ -51,9 +50,21 @@ pub struct SnowflakeGenerator(pub(crate) Arc<Running>);
 
 pub(crate) struct Running {
     pub issuer: Arc<Issuer>,
-    pub renewer: Background<Wake>,
+    pub renewer: Renewer,
     pub namespace: Namespace,
     pub max_wait: Duration,
+}
+
+/// A refusal, and how long to pause if it is worth asking again within this call.
+struct Retry {
+    error: Error,
+    pause: Option<Duration>,
+}
+
+impl From<Error> for Retry {
+    fn from(error: Error) -> Self {
+        Self { error, pause: None }
+    }
 }
 
 impl SnowflakeGenerator {
@@ -68,7 +79,7 @@ impl SnowflakeGenerator {
     /// refused call changes nothing.
     #[inline(always)]
     pub fn generate(&self) -> Result<Snowflake> {
-        self.issue(1, self.now()).map(|at| self.pack(at))
+        block_on(self.next(Waiter::Thread, self.0.max_wait))
     }
 
     /// The next id, without ever waiting.
@@ -78,18 +89,17 @@ impl SnowflakeGenerator {
     /// As for [`generate`](Self::generate), with [`retry_after`](crate::Error::retry_after).
     #[inline]
     pub fn try_generate(&self) -> Result<Snowflake> {
-        self.try_issue(self.now()).map(|at| self.pack(at))
+        block_on(self.next(Waiter::Thread, Duration::ZERO))
     }
 
-    /// Like [`generate`](Self::generate), but it waits on Tokio's timer, which must be enabled.
-    /// Cancelling it spends no id.
+    /// Like [`generate`](Self::generate), without blocking the runtime. Cancelling it spends no id.
     ///
     /// # Errors
     ///
     /// As for [`generate`](Self::generate).
     #[cfg(feature = "tokio")]
     pub async fn generate_async(&self) -> Result<Snowflake> {
-        self.issue_async(1).await.map(|at| self.pack(at))
+        self.next(Waiter::Task, self.0.max_wait).await
     }
 
     /// The layout of the ids.
@@ -100,12 +110,11 @@ impl SnowflakeGenerator {
 
     /// A snapshot for readiness probes and metrics.
     pub fn health(&self) -> Health {
-        if let Err(forked) = self.0.renewer.fork().check() {
+        if let Err(forked) = self.0.renewer.fork.check() {
             return Health::unreserved(Some(forked));
         }
         let Issuer { cursor, sequencer, timing, clock } = &*self.0.issuer;
-        let (last_error, warning) =
-            (self.0.renewer.last_error.get(), self.0.namespace.store.warning());
+        let (last_error, warning) = (self.0.renewer.last_error(), self.0.namespace.store.warning());
         let Some((worker, free, ceiling)) = cursor.peek() else {
             return Health { is_ready: false, warning, ..Health::unreserved(last_error) };
         };
@@ -137,87 +146,57 @@ impl SnowflakeGenerator {
     ///
     /// [`Store`](ErrorKind::Store) if the worker could not be released. Its lease then expires.
     pub fn close(self) -> Result<()> {
-        Arc::into_inner(self.0).map_or(Ok(()), |mut running| running.renewer.close())
+        block_on(self.close_as(Waiter::Thread))
     }
 
-    /// Like [`close`](Self::close), without blocking the Tokio runtime.
+    /// Like [`close`](Self::close), without blocking the runtime.
     ///
     /// # Errors
     ///
     /// As for [`close`](Self::close).
     #[cfg(feature = "tokio")]
     pub async fn close_async(self) -> Result<()> {
-        crate::threads::unblock(|| self.close()).await
+        self.close_as(Waiter::Task).await
     }
 
-    #[inline]
-    fn pack(&self, at: Coordinates) -> Snowflake {
-        self.0.issuer.timing.layout.pack(at)
-    }
-
-    #[inline(always)]
-    pub(crate) fn now(&self) -> UnixMs {
-        self.0.issuer.clock.now()
-    }
-
-    #[inline(always)]
-    pub(crate) fn issue(&self, count: u64, now: UnixMs) -> Result<Coordinates> {
-        self.issue_or_else(count, now, || self.issue_blocking(count))
-    }
-
-    #[inline(always)]
-    pub(crate) fn try_issue(&self, now: UnixMs) -> Result<Coordinates> {
-        self.issue_or_else(1, now, || self.attempt(1).map_err(|retry| retry.error))
-    }
-
-    #[cfg(feature = "tokio")]
-    pub(crate) async fn issue_async(&self, count: u64) -> Result<Coordinates> {
-        let mut deadline = None;
-        loop {
-            match self.issue_or_else(count, self.now(), || self.attempt(count)) {
-                Ok(at) => return Ok(at),
-                Err(retry) => {
-                    let deadline = deadline.get_or_insert_with(|| Deadline::new(self.0.max_wait));
-                    tokio::time::sleep(deadline.allow(retry)?).await;
-                }
-            }
+    pub(crate) async fn close_as(self, waiter: Waiter) -> Result<()> {
+        match Arc::into_inner(self.0) {
+            Some(mut running) => running.renewer.close(waiter).await,
+            None => Ok(()),
         }
     }
 
-    #[inline(always)]
-    fn issue_or_else<E>(
+    /// Spends `count` ids in a row, and returns the first.
+    pub(crate) async fn issue(
         &self,
         count: u64,
-        now: UnixMs,
-        slow_path: impl FnOnce() -> Result<Allocation, E>,
-    ) -> Result<Coordinates, E> {
-        let Running { issuer, renewer, .. } = &*self.0;
-        let issuer = &**issuer;
-        let quick =
-            if renewer.fork().has_forked() { None } else { issuer.issue_quickly(count, now) };
-        Ok(issuer.coordinates(match quick {
-            Some(allocation) => allocation,
-            None => slow_path()?,
-        }))
-    }
-
-    #[cold]
-    fn issue_blocking(&self, count: u64) -> Result<Allocation> {
-        let deadline = Deadline::new(self.0.max_wait);
+        waiter: Waiter,
+        max_wait: Duration,
+    ) -> Result<Coordinates> {
+        let mut deadline = None;
         loop {
-            match self.attempt(count) {
-                Ok(allocation) => return Ok(allocation),
-                Err(retry) => thread::sleep(deadline.allow(retry)?),
+            let Retry { error, pause } = match self.attempt(count) {
+                Ok(allocation) => return Ok(self.0.issuer.coordinates(allocation)),
+                Err(retry) => retry,
+            };
+            let deadline = deadline.get_or_insert_with(|| Deadline::after(max_wait));
+            match pause {
+                Some(pause) if pause <= deadline.remaining() => waiter.sleep(pause).await?,
+                _ => return Err(error),
             }
         }
     }
 
-    #[cold]
+    async fn next(&self, waiter: Waiter, max_wait: Duration) -> Result<Snowflake> {
+        Ok(self.layout().pack(self.issue(1, waiter, max_wait).await?))
+    }
+
     fn attempt(&self, count: u64) -> Result<Allocation, Retry> {
-        self.0.renewer.fork().check()?;
+        self.0.renewer.fork.check()?;
         self.0.issuer.issue(count).map_err(|refusal| self.retry(refusal))
     }
 
+    #[cold]
     fn retry(&self, refusal: Refusal) -> Retry {
         let timing = &self.0.issuer.timing;
         match refusal {
@@ -236,13 +215,13 @@ impl SnowflakeGenerator {
                      fix the clock, or wait",
                     wait + timing.duration(timing.lead)
                 ));
-                let may_move = !timing.is_pinned() && self.0.renewer.last_error.get().is_none();
+                let may_move = !timing.is_pinned() && self.0.renewer.last_error().is_none();
                 Retry {
                     error: error.retry_in(wait),
                     pause: Some(if may_move { self.wake_renewer() } else { wait }),
                 }
             }
-            Refusal::Unreserved => match self.0.renewer.last_error.get() {
+            Refusal::Unreserved => match self.0.renewer.last_error() {
                 Some(error) => {
                     let wait = error.retry_after().unwrap_or(timing.duration(timing.lease) / 12);
                     error.context("the worker's lease has expired").retry_in(wait).into()
@@ -258,7 +237,7 @@ impl SnowflakeGenerator {
     }
 
     fn wake_renewer(&self) -> Duration {
-        self.0.renewer.send(Wake);
+        self.0.renewer.wake();
         RENEWER_POLL
     }
 }

@@ -6,7 +6,6 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 use std::task::Waker;
-use std::time::Duration;
 
 use fastrand::Rng;
 use rstest::rstest;
@@ -14,9 +13,8 @@ use rstest::rstest;
 use super::network::{Network, Write, no_answer};
 use super::simulation::setting;
 use crate::error::Result;
-use crate::generate::counter::queue::{Caller, Request, Ticket};
+use crate::generate::counter::queue::{Request, Ticket};
 use crate::generate::counter::state::CountState;
-use crate::generate::deadline::Deadline;
 use crate::store::{Increment, Key, Record, Store, Version};
 
 const STEPS: usize = 200;
@@ -190,8 +188,7 @@ impl World {
             0 => Request::Draw(1 + self.roll(12)),
             _ => Request::Draw(1),
         };
-        let caller =
-            Caller { waker: Waker::noop().clone(), deadline: Deadline::new(Duration::MAX) };
+        let caller = Waker::noop().clone();
         let ticket = process.state.borrow_mut().submit(request, Some(caller));
         process.callers.borrow_mut().push((ticket, request));
     }
@@ -224,7 +221,7 @@ impl World {
         let write = process.state.borrow_mut().next_write();
         if let Some(write) = write {
             let store: &dyn Store = if process.adds_on_server { &Adds } else { &Swaps };
-            let result = write.send(store, &self.key);
+            let result = write.send(store, &self.key).map(|(outcome, _)| outcome);
             process.state.borrow_mut().finish(write, result);
         }
         process.is_writing.set(false);

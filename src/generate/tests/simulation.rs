@@ -207,9 +207,7 @@ impl World {
     fn issue(&self, process: &Process) -> bool {
         let issuer = &process.issuer;
         let count = if self.roll(2) == 0 { 1 } else { 1 + self.roll(issuer.sequencer.burst()) };
-        let Some(allocation) =
-            issuer.issue_quickly(count, issuer.clock.now()).or_else(|| issuer.issue(count).ok())
-        else {
+        let Some(allocation) = issuer.issue(count).ok() else {
             return false;
         };
         for position in (allocation.position.0..).take(count as usize) {

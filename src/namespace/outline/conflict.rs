@@ -12,7 +12,7 @@ use crate::token::{Content, Role, Slot, Stencil};
 const MAX_TRIES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::namespace) enum Relation {
+pub(crate) enum Relation {
     /// They have no text in common.
     Disjoint,
     /// Each text that they share has the same count or snowflake in both.

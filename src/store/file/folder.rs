@@ -5,7 +5,6 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
-use super::lock::{Lock, LockGuard};
 use super::ownership::{copy_access, give_to_folder_owner};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -22,16 +21,6 @@ pub(super) struct Folder {
 }
 
 impl Folder {
-    /// Opens or creates the folder. A new `records` file gets the contents `empty`.
-    pub fn open(path: &Path, empty: &str) -> Result<Self> {
-        let folder = Self::at(path)?;
-        if folder.create().map_err(|cause| folder.io_error(cause))?.len() == 0 {
-            let mut guard = Lock::default().acquire(&folder)?;
-            folder.initialize(&mut guard, empty).map_err(|cause| folder.io_error(cause))?;
-        }
-        Ok(folder)
-    }
-
     /// Opens the folder for reading. `None` unless this process is denied writing to it.
     pub fn open_if_read_only(path: &Path) -> Result<Option<Self>> {
         use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
@@ -44,7 +33,7 @@ impl Folder {
         Ok(write_refusal.is_some().then_some(Self { write_refusal, ..Self::at(path)? }))
     }
 
-    fn at(path: &Path) -> Result<Self> {
+    pub fn at(path: &Path) -> Result<Self> {
         let given = Self { path: path.into(), write_refusal: None };
         Ok(Self { path: path::absolute(path).map_err(|cause| given.io_error(cause))?, ..given })
     }
@@ -57,18 +46,19 @@ impl Folder {
         self.write_refusal.map_or(Ok(()), |cause| Err(self.io_error(cause.into())))
     }
 
-    /// Creates the folder and its lock file if they are missing. Returns the lock file's metadata.
-    fn create(&self) -> io::Result<fs::Metadata> {
+    /// Creates the folder and its lock file if they are missing. Returns whether it is initialized.
+    pub fn create(&self) -> io::Result<bool> {
         fs::create_dir_all(&self.path)?;
         match File::create_new(self.path.join("lock")) {
             Ok(file) => give_to_folder_owner(&self.path, &file),
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
             Err(cause) => return Err(cause),
         }
-        fs::metadata(self.path.join("lock"))
+        Ok(fs::metadata(self.path.join("lock"))?.len() > 0)
     }
 
-    fn initialize(&self, LockGuard(lock_file): &mut LockGuard, empty: &str) -> io::Result<()> {
+    /// A new `records` file gets the contents `empty`. `lock_file` must be locked.
+    pub fn initialize(&self, lock_file: &mut File, empty: &str) -> io::Result<()> {
         if lock_file.metadata()?.len() > 0 {
             return Ok(());
         }

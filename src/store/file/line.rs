@@ -7,7 +7,7 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use crate::store::contract::{Key, Record, Version};
+use crate::store::record::{Key, Record, Version};
 
 const FORMAT_VERSION: &str = "1";
 

@@ -3,12 +3,12 @@
 use std::fs::{self, File, TryLockError};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Weak};
+use std::thread;
 use std::time::Duration;
-use std::{process, thread};
 
 use super::folder::Folder;
 use crate::error::{Error, ErrorKind, Result};
-use crate::threads::cannot_spawn;
+use crate::threads::{ForkGuard, cannot_spawn};
 
 /// A wait ends after this long without a write by any process.
 const STALL_TIMEOUT: Duration = Duration::from_secs(5);
@@ -27,8 +27,8 @@ impl Drop for LockGuard {
 
 #[derive(Default)]
 pub(super) struct Lock {
-    /// The latest thread to wait for the lock, if it still does, and the id of its process.
-    waiter: (Weak<()>, u32),
+    /// The latest thread to wait for the lock, if it still does and is of this process.
+    waiter: Option<(Weak<()>, ForkGuard)>,
 }
 
 impl Lock {
@@ -41,13 +41,17 @@ impl Lock {
             Err(TryLockError::Error(cause)) => return Err(folder.io_error(cause)),
             Err(TryLockError::WouldBlock) => {}
         }
-        if self.waiter.0.strong_count() > 0 && self.waiter.1 == process::id() {
+        if self
+            .waiter
+            .as_ref()
+            .is_some_and(|(waiter, fork)| waiter.strong_count() > 0 && !fork.has_forked())
+        {
             // An earlier call timed out, and the lock has not come free since.
             return Err(timed_out(folder));
         }
 
         let waiting = Arc::new(());
-        self.waiter = (Arc::downgrade(&waiting), process::id());
+        self.waiter = Some((Arc::downgrade(&waiting), ForkGuard::new()?));
         // With no buffer, a guard that arrives too late is dropped, which unlocks.
         let (sender, receiver) = mpsc::sync_channel(0);
         let wait = move || {

@@ -3,14 +3,15 @@
 //! A write appends, syncs, and then records the new length in the header. An invalid line after
 //! that length is therefore an interrupted write, and an invalid line before it is corruption.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 
 use super::folder::Folder;
 use super::line::{Header, HeaderError, decode_entry, encode_entry};
 use crate::error::{ErrorKind, Result};
-use crate::store::contract::{Key, Record, Version};
+use crate::store::record::{Key, Record, Version};
+use crate::threads::report;
 
 /// The file is compacted when superseded entries outnumber live ones by this many.
 const COMPACTION_MARGIN: usize = 1000;
@@ -28,7 +29,7 @@ pub(super) struct Index {
     entries: usize,
     /// After a failed compaction, the number of entries at which to try again.
     retry_compaction_at: usize,
-    records: HashMap<Key, Record>,
+    records: BTreeMap<Key, Record>,
 }
 
 impl Index {
@@ -127,7 +128,7 @@ impl<'a> Log<'a> {
         Ok(())
     }
 
-    pub fn records(&self) -> &HashMap<Key, Record> {
+    pub fn records(&self) -> &BTreeMap<Key, Record> {
         &self.index.records
     }
 
@@ -153,7 +154,7 @@ impl<'a> Log<'a> {
             && let Err(error) = self.compact()
         {
             self.index.retry_compaction_at = 2 * entries;
-            log::warn!("cannot compact the records: {error}");
+            report!(warn, "cannot compact the records: {error}");
         }
         Ok(())
     }

@@ -13,8 +13,9 @@ use std::sync::{Arc, Mutex};
 use self::folder::Folder;
 use self::lock::Lock;
 use self::log::{Index, Log};
-use super::contract::{Key, Record, Store, Version};
+use super::contract::Store;
 use super::increment::Increment;
+use super::record::{Key, Record, Version};
 use crate::error::Result;
 use crate::threads;
 
@@ -57,8 +58,14 @@ impl FileStore {
     /// [`StoreDamaged`](crate::ErrorKind::StoreDamaged) if its records are missing, truncated or
     /// corrupt. A damaged store is never reset.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let (_, empty) = log::snapshot(&Index::default())?;
-        Self::in_folder(Folder::open(folder.as_ref(), &empty)?)
+        let folder = Folder::at(folder.as_ref())?;
+        let is_initialized = folder.create().map_err(|cause| folder.io_error(cause))?;
+        if !is_initialized {
+            let (_, empty) = log::snapshot(&Index::default())?;
+            let mut guard = Lock::default().acquire(&folder)?;
+            folder.initialize(&mut guard.0, &empty).map_err(|cause| folder.io_error(cause))?;
+        }
+        Self::in_folder(folder)
     }
 
     /// Like `open`, but a folder that cannot be written can still be read.

@@ -52,22 +52,15 @@ pub(crate) fn examine(ask: &Ask<'_>) -> Result<Setup> {
     Ok(Setup { proof, has_asynchronous_replica })
 }
 
-/// `query` is [`Table::timeline`](super::Table::timeline).
-pub(crate) fn timeline(
-    ask: &Ask<'_>,
-    query: &str,
-    earlier: Option<&str>,
-) -> Result<Option<Timeline>> {
-    let row = ask(query)?;
-    let Some([number, is_synchronous, was_streaming, system, table]) = row.as_deref() else {
-        return Ok(None);
-    };
-    let Ok(number) = u32::from_str_radix(number, 16) else { return Ok(None) };
+/// `row` answers [`Table::timeline`](super::Table::timeline).
+pub(crate) fn timeline(row: &[String], earlier: Option<&str>) -> Option<Timeline> {
+    let [number, is_synchronous, was_streaming, system, table] = row else { return None };
+    let number = u32::from_str_radix(number, 16).ok()?;
     let lineage = format!("{system}.{table}");
     let now = Token { lineage: &lineage, number, is_synchronous: is_synchronous == "true" };
     let has_earlier_writes = (earlier.and_then(Token::parse))
         .is_some_and(|earlier| now.has_writes_of(&earlier, was_streaming == "true"));
-    Ok(Some(Timeline::new(now.to_string(), has_earlier_writes)))
+    Some(Timeline::new(now.to_string(), has_earlier_writes))
 }
 
 /// Stored as `SYSTEM.DATABASE.TABLE-NUMBER-sync` or `-async`.

@@ -101,8 +101,9 @@ pub(crate) struct Table {
 
 impl Table {
     /// The table to use, given the rows of [`FIND`] and the schema that the user named. `None`
-    /// means that the database has none: run [`create`], then look again.
-    pub fn choose(found: &[Found], schema: Option<&str>) -> Result<Option<Self>> {
+    /// means that the database has none: run [`create`], then look again. `option` is how the user
+    /// names a schema.
+    pub fn choose(found: &[Found], schema: Option<&str>, option: &str) -> Result<Option<Self>> {
         let schemas: Vec<_> = found.iter().map(|table| format!("`{}`", table.schema)).collect();
         let schemas = schemas.join(", ");
         let table = match (found, schema) {
@@ -111,7 +112,7 @@ impl Table {
             (_, None) => {
                 return Err(ErrorKind::Config.error(format!(
                     "`orderflake_records` exists in several schemas ({schemas}), and separate \
-                     tables can issue the same numbers; name the one to use with `?schema=NAME`"
+                     tables can issue the same numbers; name the one to use with {option}"
                 )));
             }
             (_, Some(schema)) => found.iter().find(|t| t.schema == schema).ok_or_else(|| {
@@ -214,7 +215,7 @@ pub(crate) fn add_parameters(increment: &Increment) -> [String; 4] {
 /// What [`Store::add`](crate::Store::add) returns, given the column that [`Table::add`] returned.
 ///
 /// With no row, nothing was written: the count is full, too large or already reserved, or the
-/// record is missing or holds no count. [`Increment::by_swapping`] then gives the answer or the
+/// record is missing or holds no count. `add_by_swapping` then gives the answer or the
 /// error.
 pub(crate) fn add_answer(increment: &Increment, end: Option<&str>) -> Option<u64> {
     Some(end?.parse::<u64>().ok()?.saturating_sub(increment.amount))

@@ -5,7 +5,6 @@ mod pool;
 mod postgres;
 #[cfg(feature = "redis")]
 mod redis;
-mod session;
 
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresStore;

@@ -1,21 +1,22 @@
 //! A store's connections: opened only when all the others are busy, and reopened with back-off.
 
-use std::collections::VecDeque;
-use std::process;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use tokio::runtime::Handle;
+use deadpool::managed::{self, Metrics, Object, PoolError, QueueMode, RecycleError, RecycleResult};
 
-use super::session::{Deadline, Session};
 use crate::error::{Error, Result};
-use crate::store::contract::Key;
-use crate::threads::{lock, off_thread};
-
-pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
+use crate::store::network::{self, DEFAULT_TIMEOUT};
+use crate::store::record::Key;
+use crate::threads::{Deadline, PerProcess, lock};
 
 const SHORTEST_BACKOFF: Duration = Duration::from_millis(25);
 const LONGEST_BACKOFF: Duration = Duration::from_millis(500);
+
+/// How often a call looks for a free connection while no new one can be opened.
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 /// A connection idle for this long is tested before a request that cannot be sent again.
 const PING_AFTER: Duration = Duration::from_millis(10);
@@ -28,9 +29,10 @@ const CLEAN_UP_TIMEOUT: Duration = Duration::from_millis(500);
 pub(super) trait Server: Send + Sync + 'static {
     const NAME: &str;
 
+    /// Dropping one closes its socket, even if that hangs.
     type Connection: Send;
 
-    async fn connect(&self, timeout: Duration) -> Result<Self::Connection>;
+    fn connect(&self, timeout: Duration) -> impl Future<Output = Result<Self::Connection>> + Send;
 
     /// A round trip to the server that holds `key`.
     async fn ping(&self, connection: &mut Self::Connection, key: &Key) -> Result<()>;
@@ -55,107 +57,75 @@ pub(super) enum Resend<'a> {
 }
 
 pub(super) struct Pool<S: Server> {
-    pub server: S,
+    pub server: Arc<S>,
+    pub timeout: Duration,
     limit: usize,
-    state: Mutex<State<S::Connection>>,
-    slot_freed: Condvar,
+    connections: PerProcess<managed::Pool<Connector<S>>>,
 }
 
-struct State<C> {
-    /// The most recently used is last.
-    idle: VecDeque<Session<C>>,
-    /// Connections that are in use or being opened.
-    busy: usize,
-    waiting: usize,
-    last_failure: Option<ConnectFailure>,
-    pid: u32,
-}
+// A panic only ever drops a connection.
+impl<S: Server> UnwindSafe for Pool<S> {}
 
-impl<C> State<C> {
-    fn new() -> Self {
-        Self { idle: VecDeque::new(), busy: 0, waiting: 0, last_failure: None, pid: process::id() }
-    }
-}
-
-struct ConnectFailure {
-    error: Error,
-    at: Instant,
-    backoff: Duration,
-}
-
-/// The right to use one connection. Dropping it returns `session`, if set, to the pool.
-struct Slot<S: Server> {
-    pool: Arc<Pool<S>>,
-    session: Option<Session<S::Connection>>,
-}
+impl<S: Server> RefUnwindSafe for Pool<S> {}
 
 impl<S: Server> Pool<S> {
     pub fn new(server: S, limit: usize) -> Self {
-        Self { server, limit, state: Mutex::new(State::new()), slot_freed: Condvar::new() }
+        let server = Arc::new(server);
+        Self { server, timeout: DEFAULT_TIMEOUT, limit, connections: PerProcess::new() }
     }
 
-    pub fn call<T: Send>(
-        self: &Arc<Self>,
-        timeout: Duration,
+    /// Another pool for the same server.
+    pub fn with_timeout(&self, timeout: Duration) -> Self {
+        let (server, limit) = (self.server.clone(), self.limit);
+        Self { server, timeout, limit, connections: PerProcess::new() }
+    }
+
+    pub fn call<T>(
+        &self,
         resend: Resend<'_>,
-        request: impl AsyncFn(&mut S::Connection) -> Result<T> + Sync,
+        request: impl AsyncFn(&mut S::Connection) -> Result<T>,
     ) -> Result<T> {
-        let call = || self.call_here(timeout, resend, &request);
-        let answer = if Handle::try_current().is_ok() { off_thread(call) } else { call() };
-        answer.map_err(Self::explain)
+        self.send(resend, &request).map_err(|error| {
+            let wait = error.retry_after().unwrap_or(SHORTEST_BACKOFF);
+            error.context(S::NAME).retry_in(wait)
+        })
     }
 
-    fn explain(error: Error) -> Error {
-        let wait = error.retry_after().unwrap_or(SHORTEST_BACKOFF);
-        error.context(S::NAME).retry_in(wait)
-    }
-
-    fn clean_up(&self, timeout: Duration) {
-        let _ = Session::open(Deadline::after(CLEAN_UP_TIMEOUT), self.server.clean_up(timeout));
-    }
-
-    fn call_here<T>(
-        self: &Arc<Self>,
-        timeout: Duration,
+    fn send<T>(
+        &self,
         resend: Resend<'_>,
         request: &impl AsyncFn(&mut S::Connection) -> Result<T>,
     ) -> Result<T> {
-        let deadline = Deadline::after(timeout);
+        let (deadline, connections) = (Deadline::after(self.timeout), self.connections()?);
         let mut is_first_try = true;
         loop {
-            let mut slot = self.acquire(deadline)?;
-            let was_connected = slot.session.is_some();
-            let session = slot.session.take().map_or_else(|| self.connect(deadline, timeout), Ok);
-            let mut session = match session {
-                Ok(session) => session,
-                Err(error) if deadline.left().is_zero() => return Err(error),
-                // The server may be full, so `acquire` waits for a busy connection if there is one.
-                Err(_) => continue,
-            };
-
-            let idle_time = session.idle_time();
+            let mut open = Self::check_out(connections, deadline)?;
             let mut may_resend = true;
-            let answer = session.run(deadline, async |connection| {
+            let answer = network::request(deadline, async {
                 if let Resend::Never(key) = resend {
-                    if idle_time > PING_AFTER {
-                        self.server.ping(connection, key).await?;
+                    if open.last_used.elapsed() > PING_AFTER {
+                        self.server.ping(&mut open.connection, key).await?;
                     }
                     may_resend = false;
                 }
-                request(connection).await
+                request(&mut open.connection).await
             });
-            if slot.keep_if_reusable(session) {
-                return answer;
-            }
-            if deadline.left().is_zero() {
-                self.clean_up(timeout);
+            if S::is_reusable(&open.connection) {
+                open.last_used = Instant::now();
                 return answer;
             }
 
+            let was_kept = Object::metrics(&open).recycle_count > 0;
+            drop(Object::take(open));
+            if deadline.has_passed() {
+                let clean_up = self.server.clean_up(self.timeout);
+                let _ = network::request(Deadline::after(CLEAN_UP_TIMEOUT), clean_up);
+                return answer;
+            }
             // The server may have closed this connection, and the other idle ones, long ago.
-            let may_be_stale = was_connected && is_first_try && !deadline.is_half_spent();
+            let may_be_stale = was_kept && is_first_try && deadline.remaining() > self.timeout / 2;
             if may_be_stale {
-                lock(&self.state).idle.clear();
+                connections.retain(|_, _| false);
             }
             if answer.is_ok() || !may_be_stale || !may_resend {
                 return answer;
@@ -164,66 +134,90 @@ impl<S: Server> Pool<S> {
         }
     }
 
-    /// A slot with an idle connection, or an empty one if another may be opened.
-    fn acquire(self: &Arc<Self>, deadline: Deadline) -> Result<Slot<S>> {
-        let mut state = lock(&self.state);
-        if state.pid != process::id() {
-            *state = State::new();
-        }
-        loop {
-            let session = state.idle.pop_back();
-            let failure = state.last_failure.as_ref().filter(|f| f.at.elapsed() < f.backoff);
-            if session.is_some() || (failure.is_none() && state.busy < self.limit) {
-                state.busy += 1;
-                return Ok(Slot { pool: self.clone(), session });
-            }
-            let wait = match failure {
-                Some(failure) if state.busy == 0 || deadline.left().is_zero() => {
-                    return Err(failure.error.clone());
-                }
-                Some(failure) => deadline.left().min(failure.backoff),
-                None if deadline.left().is_zero() => return Err(deadline.error()),
-                None => deadline.left(),
-            };
-            state.waiting += 1;
-            (state, _) =
-                self.slot_freed.wait_timeout(state, wait).unwrap_or_else(PoisonError::into_inner);
-            state.waiting -= 1;
-        }
-    }
-
-    fn connect(&self, deadline: Deadline, timeout: Duration) -> Result<Session<S::Connection>> {
-        let session = Session::open(deadline, self.server.connect(timeout));
-        let mut state = lock(&self.state);
-        let previous = state.last_failure.take();
-        session.map_err(|error| {
-            let backoff = previous.map_or(SHORTEST_BACKOFF, |f| LONGEST_BACKOFF.min(f.backoff * 2));
-            let (error, at) = (error.retry_in(backoff), Instant::now());
-            state.last_failure = Some(ConnectFailure { error: error.clone(), at, backoff });
-            error
+    fn connections(&self) -> Result<&managed::Pool<Connector<S>>> {
+        self.connections.get(|| {
+            let (server, timeout) = (self.server.clone(), self.timeout);
+            let connector = Connector { server, timeout, last_failure: Mutex::new(None) };
+            // The most recently used comes first, so that the spare ones grow old.
+            let builder = managed::Pool::builder(connector).queue_mode(QueueMode::Lifo);
+            builder.max_size(self.limit).build().map_err(Error::store)
         })
     }
-}
 
-impl<S: Server> Slot<S> {
-    /// Returns whether it kept the session. If not, the connection is closed.
-    fn keep_if_reusable(&mut self, session: Session<S::Connection>) -> bool {
-        self.session = session.connection().is_some_and(S::is_reusable).then_some(session);
-        self.session.is_some()
+    fn check_out(
+        connections: &managed::Pool<Connector<S>>,
+        deadline: Deadline,
+    ) -> Result<Object<Connector<S>>> {
+        loop {
+            let error = match network::request(deadline, async { Ok(connections.get().await) }) {
+                Ok(Ok(open)) => {
+                    connections.retain(|spare, _| spare.last_used.elapsed() < CLOSE_AFTER);
+                    return Ok(open);
+                }
+                Ok(Err(PoolError::Backend(error))) => error,
+                Ok(Err(other)) => return Err(Error::store(other.to_string())),
+                Err(timed_out) => return Err(connections.manager().back_off(timed_out)),
+            };
+            // The server may be full, so wait for a busy connection if there is one.
+            if connections.status().size == 0 || deadline.remaining() <= POLL_INTERVAL {
+                return Err(error);
+            }
+            thread::sleep(POLL_INTERVAL);
+        }
     }
 }
 
-impl<S: Server> Drop for Slot<S> {
-    fn drop(&mut self) {
-        let mut state = lock(&self.pool.state);
-        state.busy -= 1;
-        while state.idle.front().is_some_and(|oldest| oldest.idle_time() > CLOSE_AFTER) {
-            state.idle.pop_front();
+struct Open<C> {
+    connection: C,
+    last_used: Instant,
+}
+
+struct Connector<S> {
+    server: Arc<S>,
+    timeout: Duration,
+    last_failure: Mutex<Option<Failure>>,
+}
+
+struct Failure {
+    error: Error,
+    backoff: Deadline,
+}
+
+impl<S> Connector<S> {
+    /// Gives this error to every attempt to connect for a while, and for longer each time.
+    fn back_off(&self, error: Error) -> Error {
+        let mut last_failure = lock(&self.last_failure);
+        let pause = match &*last_failure {
+            Some(earlier) => LONGEST_BACKOFF.min(earlier.backoff.limit * 2),
+            None => SHORTEST_BACKOFF,
+        };
+        let error = error.retry_in(pause);
+        *last_failure = Some(Failure { error: error.clone(), backoff: Deadline::after(pause) });
+        error
+    }
+}
+
+impl<S: Server> managed::Manager for Connector<S> {
+    type Type = Open<S::Connection>;
+    type Error = Error;
+
+    async fn create(&self) -> Result<Self::Type> {
+        if let Some(failure) = &*lock(&self.last_failure)
+            && !failure.backoff.has_passed()
+        {
+            return Err(failure.error.clone());
         }
-        state.idle.extend(self.session.take());
-        // Notifying is a system call even with nobody waiting.
-        if state.waiting > 0 {
-            self.pool.slot_freed.notify_one();
+        let connected = self.server.connect(self.timeout).await;
+        let connection = connected.map_err(|error| self.back_off(error))?;
+        *lock(&self.last_failure) = None;
+        Ok(Open { connection, last_used: Instant::now() })
+    }
+
+    /// One whose request panicked is put back as it is.
+    async fn recycle(&self, open: &mut Self::Type, _: &Metrics) -> RecycleResult<Error> {
+        if S::is_reusable(&open.connection) {
+            return Ok(());
         }
+        Err(RecycleError::message("the connection has an unanswered request"))
     }
 }

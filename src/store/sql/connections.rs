@@ -4,20 +4,13 @@
 //! free, which it is not during `build`, `generate` or a drop. And a task that holds the pool's
 //! last connection would wait for itself.
 
-use std::time::Duration;
-use std::{process, thread};
-
 use sqlx::pool::PoolOptions;
 use sqlx::{Connection, Pool};
-use tokio::runtime::{self, Handle};
-use tokio::time::timeout;
 
 use super::dialect::SqlDatabase;
-use crate::error::{Error, ErrorKind, Result};
-use crate::threads::{cannot_spawn, off_thread};
-
-/// The limit for getting a connection, and again for a transaction on it.
-pub(super) const TIMEOUT: Duration = Duration::from_secs(3);
+use crate::error::{ErrorKind, Result};
+use crate::store::network::{self, DEFAULT_TIMEOUT, no_answer};
+use crate::threads::{Deadline, ForkGuard, io};
 
 const MAX_CONNECTIONS: u32 = 8;
 
@@ -27,8 +20,7 @@ pub(super) struct Connections<DB: SqlDatabase> {
     pool: Pool<DB>,
     /// The application's pool, whose credentials may be rotated.
     original: Option<Pool<DB>>,
-    pub runtime: Handle,
-    pid: u32,
+    fork: ForkGuard,
 }
 
 impl<DB: SqlDatabase> Connections<DB> {
@@ -40,70 +32,69 @@ impl<DB: SqlDatabase> Connections<DB> {
     }
 
     pub fn new(options: PoolOptions<DB>, target: ConnectOptions<DB>) -> Result<Self> {
-        let runtime =
-            runtime::Builder::new_current_thread().enable_all().build().map_err(Error::store)?;
-        let handle = runtime.handle().clone();
-        let pool = {
-            let _context = handle.enter();
-            (options.min_connections(0).max_connections(MAX_CONNECTIONS))
-                .acquire_timeout(TIMEOUT)
-                .test_before_acquire(true)
-                .connect_lazy_with(target)
-        };
-        let served = pool.clone();
-        let serve = async move {
-            served.close_event().await;
-            let _ = timeout(TIMEOUT, served.close()).await;
-        };
-        (thread::Builder::new().name("orderflake-sql".into()))
-            .spawn(move || runtime.block_on(serve))
-            .map_err(cannot_spawn)?;
-        Ok(Self { pool, original: None, runtime: handle, pid: process::id() })
+        let _context = io::enter()?;
+        let pool = (options.min_connections(0).max_connections(MAX_CONNECTIONS))
+            .acquire_timeout(DEFAULT_TIMEOUT)
+            .test_before_acquire(true)
+            .connect_lazy_with(target);
+        Ok(Self { pool, original: None, fork: ForkGuard::new()? })
+    }
+
+    /// Runs `task` on the I/O thread until these connections are dropped.
+    #[cfg(feature = "sqlx-mysql")]
+    pub fn keep_running(&self, task: impl Future<Output: Send> + Send + 'static) -> Result<()> {
+        let (_context, mut closed) = (io::enter()?, self.pool.close_event());
+        tokio::spawn(async move { drop(closed.do_until(task).await) });
+        Ok(())
     }
 
     /// Runs `work` in a transaction, and commits it if `work` succeeds.
-    pub fn transaction<T: Send>(
+    pub fn transaction<T>(
         &self,
-        work: impl AsyncFnOnce(&mut DB::Connection) -> Result<T> + Send,
+        work: impl AsyncFnOnce(&mut DB::Connection) -> Result<T>,
     ) -> Result<T> {
         self.call(async |connection| committed::<DB, T>(connection, work).await)
     }
 
     /// Runs `work` on a connection. If it fails, any transaction that it began is rolled back.
-    pub fn call<T: Send>(
-        &self,
-        work: impl AsyncFnOnce(&mut DB::Connection) -> Result<T> + Send,
-    ) -> Result<T> {
-        if self.pid != process::id() {
+    /// Getting the connection has a time limit, and `work` has another.
+    pub fn call<T>(&self, work: impl AsyncFnOnce(&mut DB::Connection) -> Result<T>) -> Result<T> {
+        if self.fork.has_forked() {
             return Err(ErrorKind::Forked
                 .error("the SQL store was made before this process forked; make it afterwards"));
         }
         if let Some(original) = &self.original {
             self.pool.set_connect_options((*original.connect_options()).clone());
         }
-        let call = || self.runtime.block_on(self.run(work));
-        if Handle::try_current().is_ok() { off_thread(call) } else { call() }
-    }
-
-    async fn run<T>(&self, work: impl AsyncFnOnce(&mut DB::Connection) -> Result<T>) -> Result<T> {
-        let mut connection = self.pool.acquire().await.map_err(|cause| match cause {
-            sqlx::Error::PoolTimedOut => no_answer::<DB>(),
+        // A connection goes back to the pool in a task.
+        let _context = io::enter()?;
+        let deadline = Deadline::after(DEFAULT_TIMEOUT);
+        let acquired = Self::request(deadline, self.pool.acquire())?;
+        let mut connection = acquired.map_err(|cause| match cause {
+            sqlx::Error::PoolTimedOut => no_answer(deadline).context(DB::NAME),
             cause => DB::error(cause),
         })?;
-        let mut is_reusable = true;
-        let call = async {
-            let outcome = work(&mut connection).await;
-            if outcome.is_err() {
-                is_reusable = DB::script(&mut connection, DB::ROLLBACK).await.is_ok();
+
+        let deadline = Deadline::after(DEFAULT_TIMEOUT);
+        let outcome = Self::request(deadline, work(&mut connection));
+        let is_reusable = match &outcome {
+            Ok(Ok(_)) => true,
+            Ok(Err(_)) => {
+                let rollback = Self::request(deadline, DB::script(&mut connection, DB::ROLLBACK));
+                matches!(rollback, Ok(Ok(())))
             }
-            outcome
+            Err(_timed_out) => false,
         };
-        let outcome = timeout(TIMEOUT, call).await;
-        if outcome.is_err() || !is_reusable {
+        if !is_reusable {
             // Closing the connection ends its transaction, and frees its place in the pool.
             drop(connection.detach());
         }
-        outcome.unwrap_or_else(|_| Err(no_answer::<DB>()))
+        outcome?
+    }
+
+    fn request<T>(deadline: Deadline, request: impl Future<Output = T>) -> Result<T> {
+        let answer = network::request(deadline, async { Ok(request.await) });
+        answer.map_err(|error| error.context(DB::NAME))
     }
 }
 
@@ -117,17 +108,14 @@ pub(super) async fn committed<DB: SqlDatabase, T>(
     Ok(answer)
 }
 
-fn no_answer<DB: SqlDatabase>() -> Error {
-    let message = format!("no answer within {TIMEOUT:?}; check the server and network");
-    ErrorKind::Store.error(message).context(DB::NAME)
-}
-
 impl<DB: SqlDatabase> Drop for Connections<DB> {
     fn drop(&mut self) {
-        // After a fork, the sockets still serve the parent.
-        if self.pid == process::id() {
-            // The call marks the pool closed. The thread then closes the connections, and ends.
-            drop(self.pool.close());
+        let pool = self.pool.clone();
+        if self.fork.has_forked() {
+            // The sockets still serve the parent.
+            std::mem::forget(pool);
+        } else if let Ok(_context) = io::enter() {
+            tokio::spawn(async move { tokio::time::timeout(DEFAULT_TIMEOUT, pool.close()).await });
         }
     }
 }

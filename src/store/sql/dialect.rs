@@ -1,12 +1,15 @@
 //! What differs between databases.
 
+use std::time::Duration;
+
 use sqlx::error::DatabaseError;
 
-use super::RETRY_AFTER;
 use super::table::Table;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::proof::{Ask, Setup};
 use crate::store::timeline::Timeline;
+
+pub(super) const RETRY_AFTER: Duration = Duration::from_millis(5);
 
 /// A database that [`SqlStore`](super::SqlStore) supports: sqlx's `Postgres`, `MySql` or `Sqlite`,
 /// each with its feature. It cannot be implemented outside this crate.
@@ -46,7 +49,7 @@ pub trait Dialect: Driver {
     fn open_table(
         connection: &mut Self::Connection,
         schema: Option<&str>,
-    ) -> impl Future<Output = Result<Table<Self>>>;
+    ) -> impl Future<Output = Result<Table>>;
 
     fn examine(ask: &Ask<'_>) -> Result<Setup>;
 
@@ -56,7 +59,7 @@ pub trait Dialect: Driver {
     /// Follows the commit of a write, where the driver's success does not prove it durable.
     fn confirm(
         _connection: &mut Self::Connection,
-        _table: &Table<Self>,
+        _table: &Table,
     ) -> impl Future<Output = Result<()>> {
         async { Ok(()) }
     }

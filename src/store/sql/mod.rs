@@ -6,34 +6,36 @@ mod dialect;
 pub(super) mod mysql;
 #[cfg(feature = "sqlx-postgres")]
 mod postgres;
+mod rows;
 #[cfg(feature = "sqlx-sqlite")]
 pub(super) mod sqlite;
 mod table;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 use sqlx::Pool;
 
-use self::connections::{Connections, TIMEOUT, committed};
+use self::connections::{Connections, committed};
+use self::dialect::RETRY_AFTER;
 pub use self::dialect::SqlDatabase;
 pub(crate) use self::dialect::identity;
 use self::table::Table;
-use super::contract::{Key, Record, Store, Version};
+use super::contract::Store;
 use super::increment::Increment;
+use super::network::DEFAULT_TIMEOUT;
 use super::proof::Warnings;
+use super::record::{Key, Record, Version};
 use super::timeline::Timeline;
 use crate::error::{ErrorKind, Result};
-
-const RETRY_AFTER: Duration = Duration::from_millis(5);
+use crate::threads::Deadline;
 
 /// A store in the table `orderflake_records` of the database that a sqlx pool connects to:
 /// PostgreSQL, MySQL, MariaDB or SQLite. Clones share their connections.
 ///
 /// It opens up to 8 connections of its own, with the pool's settings and hooks, and serves them on
-/// one thread of its own. So it works while the pool is exhausted or the runtime is blocked. It
+/// orderflake's own I/O thread. So it works while the pool is exhausted or the runtime is blocked. It
 /// creates the table if it is missing. See [SQL databases](crate::guide::sql).
 ///
 /// ```
@@ -57,7 +59,7 @@ const RETRY_AFTER: Duration = Duration::from_millis(5);
 pub struct SqlStore<DB: SqlDatabase> {
     connections: Arc<Connections<DB>>,
     /// Once it has been found, a missing table is an error and is not created again.
-    table: Arc<OnceLock<Table<DB>>>,
+    table: Arc<OnceLock<Table>>,
     schema: Option<String>,
     warnings: Arc<Warnings>,
     volatile_counts: bool,
@@ -68,7 +70,7 @@ impl<DB: SqlDatabase> SqlStore<DB> {
     ///
     /// # Errors
     ///
-    /// [`Store`](ErrorKind::Store) if its thread cannot be started.
+    /// [`Store`](ErrorKind::Store) if that thread cannot be started.
     pub fn new(pool: &Pool<DB>) -> Result<Self> {
         Ok(Self::with(Connections::like(pool)?, false))
     }
@@ -93,7 +95,7 @@ impl<DB: SqlDatabase> SqlStore<DB> {
     }
 
     /// Finds or creates the table on the first call.
-    pub(crate) fn table(&self) -> Result<&Table<DB>> {
+    fn table(&self) -> Result<&Table> {
         if let Some(table) = self.table.get() {
             return Ok(table);
         }
@@ -106,7 +108,7 @@ impl<DB: SqlDatabase> SqlStore<DB> {
     }
 
     /// Lets a call that only looks avoid creating the table.
-    fn existing_table(&self) -> Result<Option<&Table<DB>>> {
+    fn existing_table(&self) -> Result<Option<&Table>> {
         if self.table.get().is_none() && self.fetch(DB::FIND, &[])?.is_empty() {
             return Ok(None);
         }
@@ -122,15 +124,17 @@ impl<DB: SqlDatabase> SqlStore<DB> {
         })
     }
 
-    /// As [`Table::update`], in a transaction of its own. It returns once the write is durable.
-    fn update<T: Send>(
+    /// As [`rows::update`], in a transaction of its own. It returns once the write is durable.
+    fn update<T>(
         &self,
         key: &Key,
-        change: impl Fn(Option<&Record>) -> Result<(T, Option<Record>)> + Send,
+        change: impl Fn(Option<&Record>) -> Result<(T, Option<Record>)>,
     ) -> Result<T> {
         let table = self.table()?;
         self.connections.call(async move |connection| {
-            let update = async |connection: &mut _| table.update(connection, key, change).await;
+            let update = async |connection: &mut _| {
+                rows::update::<DB, T>(table, connection, key, change).await
+            };
             let answer = committed::<DB, T>(connection, update).await?;
             DB::confirm(connection, table).await?;
             Ok(answer)
@@ -148,11 +152,21 @@ impl<DB: SqlDatabase> SqlStore<DB> {
     /// Gives no rows if there is no table, and does not create it.
     fn fetch_existing(
         &self,
-        statement: fn(&Table<DB>) -> &str,
+        statement: fn(&Table) -> &str,
         parameters: &[&str],
     ) -> Result<Vec<Vec<String>>> {
         let Some(table) = self.existing_table()? else { return Ok(Vec::new()) };
         self.fetch(statement(table), parameters)
+    }
+
+    /// As [`rows::update`], in the application's transaction.
+    pub(crate) async fn update_in<T>(
+        &self,
+        connection: &mut DB::Connection,
+        key: &Key,
+        change: impl Fn(Option<&Record>) -> Result<(T, Option<Record>)>,
+    ) -> Result<T> {
+        rows::update::<DB, T>(self.table()?, connection, key, change).await
     }
 
     /// The [`identity`] of the database that the store connects to now.
@@ -163,9 +177,10 @@ impl<DB: SqlDatabase> SqlStore<DB> {
 
 impl<DB: SqlDatabase> Store for SqlStore<DB> {
     fn read(&self, key: &Key) -> Result<Option<Record>> {
-        let table = self.table()?;
+        let Some(table) = self.existing_table()? else { return Ok(None) };
         retry_while_busy(|| {
-            self.connections.transaction(async |connection| table.read(connection, key).await)
+            self.connections
+                .transaction(async |connection| rows::read::<DB>(table, connection, key).await)
         })
     }
 
@@ -201,10 +216,8 @@ impl<DB: SqlDatabase> Store for SqlStore<DB> {
     }
 
     fn incarnation(&self) -> Result<Option<String>> {
-        if DB::examine(&|sql| self.ask(sql))?.proof.is_ok() {
-            return Ok(None);
-        }
-        Ok(Some(self.ask(DB::RUN)?.unwrap_or_default().concat()))
+        let ask = |sql: &str| self.ask(sql);
+        DB::examine(&ask)?.incarnation(&ask, DB::RUN)
     }
 
     fn check_keeps_counts(&self) -> Result<()> {
@@ -230,10 +243,10 @@ impl<DB: SqlDatabase> Store for SqlStore<DB> {
 
 /// `Busy` means that the transaction was rolled back, so it is safe to repeat.
 fn retry_while_busy<T>(call: impl Fn() -> Result<T>) -> Result<T> {
-    let started = Instant::now();
+    let deadline = Deadline::after(DEFAULT_TIMEOUT);
     loop {
         match call() {
-            Err(error) if error.kind() == ErrorKind::Busy && started.elapsed() < TIMEOUT => {
+            Err(error) if error.kind() == ErrorKind::Busy && !deadline.has_passed() => {
                 std::thread::sleep(RETRY_AFTER);
             }
             outcome => return outcome,

@@ -1,15 +1,14 @@
 //! PostgreSQL, with the table and statements of `PostgresStore`.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use sqlx::error::DatabaseError;
 use sqlx::{PgConnection, Postgres};
 
+use super::SqlStore;
 use super::connections::committed;
-use super::dialect::{Dialect, Driver, cannot_create, impl_driver};
+use super::dialect::{Dialect, Driver, RETRY_AFTER, cannot_create, impl_driver};
 use super::table::Table;
-use super::{RETRY_AFTER, SqlStore};
 use crate::error::{ErrorKind, Result};
 use crate::store::Version;
 use crate::store::postgres_sql::{self, Found, evidence};
@@ -53,10 +52,7 @@ impl Dialect for Postgres {
 
     const TIME: Option<&str> = Some(postgres_sql::TIME);
 
-    async fn open_table(
-        connection: &mut PgConnection,
-        schema: Option<&str>,
-    ) -> Result<Table<Self>> {
+    async fn open_table(connection: &mut PgConnection, schema: Option<&str>) -> Result<Table> {
         let mut table = find_table(connection, schema).await?;
         if table.is_none() {
             let create = postgres_sql::create(schema);
@@ -69,7 +65,7 @@ impl Dialect for Postgres {
                     .error("`orderflake_records` was dropped as it was created; try again")
             })?;
         let lock = format!("{read} FOR UPDATE");
-        Ok(Table { read, lock, insert, update, list, namespaces, timeline, database: PhantomData })
+        Ok(Table { read, lock, insert, update, list, namespaces, timeline })
     }
 
     fn examine(ask: &Ask<'_>) -> Result<Setup> {
@@ -77,12 +73,12 @@ impl Dialect for Postgres {
     }
 
     fn timeline(ask: &Ask<'_>, query: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
-        evidence::timeline(ask, query, earlier)
+        Ok(ask(query)?.and_then(|row| evidence::timeline(&row, earlier)))
     }
 
     /// A commit whose wait for a standby is cancelled succeeds, with a warning that sqlx only logs.
     /// So this waits until the standbys are seen to have it, within the call's time limit.
-    async fn confirm(connection: &mut PgConnection, table: &Table<Self>) -> Result<()> {
+    async fn confirm(connection: &mut PgConnection, table: &Table) -> Result<()> {
         // Never `Busy`, which would say that nothing was written.
         let failed = |error: crate::Error| {
             ErrorKind::Store.error(format!("no synchronous standby confirmed the write: {error}"))
@@ -124,7 +120,7 @@ impl Dialect for Postgres {
 }
 
 /// A commit waits for the standbys only if its transaction has written, even if that was undone.
-async fn commit_nothing(connection: &mut PgConnection, table: &Table<Postgres>) -> Result<()> {
+async fn commit_nothing(connection: &mut PgConnection, table: &Table) -> Result<()> {
     let unique = Version::random()?.to_string();
     committed::<Postgres, ()>(connection, async |connection| {
         Postgres::script(connection, "SAVEPOINT nothing").await.map_err(Postgres::error)?;
@@ -142,10 +138,7 @@ async fn find_table(
     let rows = Postgres::fetch(connection, postgres_sql::FIND, &[]).await;
     let found: Result<Vec<_>> =
         rows.map_err(Postgres::error)?.iter().map(|row| Found::new(row)).collect();
-    postgres_sql::Table::choose(&found?, schema).map_err(|error| {
-        // The shared message names the URL option of `PostgresStore`.
-        error.kind().error(error.to_string().replace("`?schema=NAME`", "`SqlStore::schema`"))
-    })
+    postgres_sql::Table::choose(&found?, schema, "`SqlStore::schema`")
 }
 
 impl SqlStore<Postgres> {

@@ -1,6 +1,5 @@
 //! SQLite.
 
-use std::marker::PhantomData;
 use std::path;
 
 use sqlx::error::DatabaseError;
@@ -12,7 +11,7 @@ use super::connections::Connections;
 use super::dialect::{Dialect, Driver, cannot_create, impl_driver};
 use super::table::Table;
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::location::IfMissing;
+use crate::store::if_missing::IfMissing;
 use crate::store::options::Options;
 use crate::store::proof::{Ask, Setup, require};
 use crate::store::timeline::Timeline;
@@ -74,7 +73,7 @@ impl Dialect for Sqlite {
 
     const TIME: Option<&str> = None;
 
-    async fn open_table(connection: &mut SqliteConnection, _: Option<&str>) -> Result<Table<Self>> {
+    async fn open_table(connection: &mut SqliteConnection, _: Option<&str>) -> Result<Table> {
         Self::script(connection, CREATE).await.map_err(cannot_create::<Self>)?;
         Ok(Table {
             read: READ.into(),
@@ -84,7 +83,6 @@ impl Dialect for Sqlite {
             list: LIST.into(),
             namespaces: NAMESPACES.into(),
             timeline: String::new(),
-            database: PhantomData,
         })
     }
 

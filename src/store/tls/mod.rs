@@ -110,11 +110,19 @@ fn graviola() -> Option<CryptoProvider> {
     None
 }
 
-/// Adds the fix for the first cause that the message names. The clients pass on only its text.
-pub(super) fn with_advice(error: Error, advice: &[(&str, &str)]) -> Error {
-    let message = error.to_string();
-    match advice.iter().find(|(cause, _)| message.contains(cause)) {
-        Some((_, fix)) => error.kind().error(format!("{message}; {fix}")),
+/// Wraps a client's error, with the fix for the first cause that it names. The clients pass on only
+/// the text of a TLS error.
+pub(super) fn with_advice(
+    cause: impl std::error::Error + Send + Sync + 'static,
+    advice: &[(&str, &str)],
+) -> Error {
+    let first: &dyn std::error::Error = &cause;
+    let texts: Vec<_> = std::iter::successors(Some(first), |error| error.source())
+        .map(ToString::to_string)
+        .collect();
+    let error = Error::store(cause);
+    match advice.iter().find(|(named, _)| texts.iter().any(|text| text.contains(named))) {
+        Some((_, fix)) => error.kind().error(format!("{error}; {fix}")),
         None => error,
     }
 }

@@ -72,7 +72,7 @@ fn formats_that_share_ids_share_their_layout_and_settings() {
         more().worker(0),
         more().fixed(0, 0),
         more().lease(ms(500)),
-        more().coarse_clock(),
+        more().clock(orderflake::chrono::Utc::now),
     ] {
         refused(builder.build(), Config, "remove the other settings");
     }

@@ -2,15 +2,22 @@
 //!
 //! A worker's record holds its *ceiling*, below which all its time is spent. Whoever swaps the
 //! ceiling upward owns the interval in between, so uniqueness rests on no clock, time-out or lock.
+//! Say that worker 7's ceiling is 10:00:00. At 10:00:05, A swaps it to 10:00:15, and may issue ids
+//! dated below that. A is then paused. At 10:00:20, B swaps the ceiling to 10:00:30, and issues from
+//! 10:00:15 up. When A wakes, it can still issue only below 10:00:15, and its renewal loses, since
+//! the record's version is now B's. So A takes another worker. On closing, each lowers its ceiling
+//! to just past its last id, so that the next process need not wait.
+//!
 //! There are no threads here, and the simulation runs this same code.
 
 mod quarantine;
 pub(crate) mod renewer;
-pub(crate) mod skew;
+mod skew;
 pub(crate) mod timing;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use fastrand::Rng;
 
@@ -19,6 +26,7 @@ use crate::generate::snowflake::issuer::Issuer;
 use crate::namespace::{Namespace, Swap, ThisProcess, TimelineRecord, worker_record};
 use crate::snowflake::Tick;
 use crate::store::Version;
+use crate::threads::report;
 
 /// Bounds one search of a layout that has millions of workers.
 const MAX_PROBES: usize = 4096;
@@ -63,6 +71,10 @@ impl Lease {
             quarantine_logged: Tick(0),
             timeline: None,
         }
+    }
+
+    pub fn length(&self) -> Duration {
+        self.issuer.timing.duration(self.issuer.timing.lease)
     }
 
     /// Does whatever is due. With a valid lease and nothing due, it does not call the store.
@@ -180,7 +192,7 @@ impl Lease {
 
     fn lose(&mut self, worker: u32, record_is_gone: bool) -> Result<()> {
         let how = if record_is_gone { "is gone" } else { "was written by someone else" };
-        log::warn!("lost worker {worker}: its record {how}; taking a worker again");
+        report!(warn, "lost worker {worker}: its record {how}; taking a worker again");
         self.held = None;
         // The rest of the interval is safe to use only while a quarantine keeps others out.
         if self.check_quarantine().is_ok() {
@@ -194,10 +206,11 @@ impl Lease {
         new.floor = new.floor.max(self.spent_of(new.worker));
         let issuer = &self.issuer;
         issuer.cursor.open(new.worker, issuer.bound(new.floor), issuer.bound(new.ceiling));
-        log::debug!("took worker {} of namespace `{}`", new.worker, self.namespace.name);
+        report!(debug, "took worker {} of namespace `{}`", new.worker, self.namespace.name);
 
         if let Some(old) = self.held.replace(new).filter(|old| old.worker != new.worker) {
-            log::warn!(
+            report!(
+                warn,
                 "the clock stepped back; moved from worker {} to {}",
                 old.worker,
                 new.worker
@@ -259,7 +272,7 @@ impl Lease {
             timing.layout.time_of(end)
         ));
         if std::mem::replace(&mut self.quarantine_logged, end) != end {
-            log::warn!("{error}");
+            report!(warn, "{error}");
         }
         let now = self.issuer.now().unwrap_or(end);
         error.retry_in(timing.duration(end.0.saturating_sub(now.0)))

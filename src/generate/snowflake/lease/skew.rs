@@ -2,14 +2,11 @@
 
 use std::time::Duration;
 
-use crate::clock::UnixMs;
 use crate::error::{ErrorKind, Result};
 use crate::generate::snowflake::lease::timing::Timing;
 use crate::namespace::Namespace;
 use crate::snowflake::Tick;
-
-/// Far more than clocks drift, and less than a clock set to the wrong zone is out.
-pub(crate) const DEFAULT_MAX_AHEAD: Duration = Duration::from_secs(600);
+use crate::time::UnixMs;
 
 /// Call it before any write that is worked out from `now`. The store's clock is read later than
 /// ours was, so a pause cannot cause a refusal.

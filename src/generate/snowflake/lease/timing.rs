@@ -3,8 +3,10 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::skew::DEFAULT_MAX_AHEAD;
 use crate::snowflake::{Layout, Tick};
+
+/// Far more than clocks drift, and less than a clock set to the wrong zone is out.
+pub(crate) const DEFAULT_MAX_AHEAD: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Timing {

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use tokio::task::AbortHandle;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::{DbError, Severity, SqlState};
 use tokio_postgres::tls::MakeTlsConnect;
@@ -31,12 +32,14 @@ const LABEL: &str = "/* orderflake */";
 
 pub(super) struct Connection {
     client: Client,
+    /// It owns the socket, and would wait for ever on a server that hangs.
+    task: AbortHandle,
     /// The last query was answered, and the server is neither closing nor read-only.
     pub is_reusable: bool,
     /// Set when the server warns that it has stopped waiting for a replica.
     was_warned: Arc<AtomicBool>,
-    /// Hashes of the statements that the backend is thought to have.
-    prepared: HashSet<u64>,
+    /// The names of the statements that the backend is thought to have.
+    prepared: HashSet<String>,
     /// Once the backend has changed, each call checks for its statement, to keep errors out of the
     /// server's log.
     is_pooled: bool,
@@ -45,12 +48,12 @@ pub(super) struct Connection {
 impl Connection {
     pub async fn open(config: &Config, tls: &Tls) -> Result<Self> {
         let was_warned = Arc::new(AtomicBool::new(false));
-        let client = match config.get_ssl_mode() {
+        let (client, task) = match config.get_ssl_mode() {
             SslMode::Disable => connect(config, NoTls, was_warned.clone()).await?,
             _ => connect(config, tls.connector()?, was_warned.clone()).await?,
         };
         let prepared = HashSet::new();
-        Ok(Self { client, is_reusable: true, was_warned, prepared, is_pooled: false })
+        Ok(Self { client, task, is_reusable: true, was_warned, prepared, is_pooled: false })
     }
 
     pub async fn ping(&mut self) -> Result<()> {
@@ -86,24 +89,24 @@ impl Connection {
         }
     }
 
-    /// Runs one statement with text parameters, and returns once it is durable.
+    /// Runs statements with text parameters, and returns all their rows once they are durable.
     pub async fn execute(
         &mut self,
-        sql: &str,
-        parameters: &[&str],
+        statements: &[(&str, &[&str])],
         timeout: Duration,
     ) -> Result<Vec<SimpleQueryRow>> {
-        let mut hasher = DefaultHasher::new();
-        sql.hash(&mut hasher);
-        let hash = hasher.finish();
-        let name = format!("orderflake_{hash:016x}");
-        let parameters: Vec<_> = parameters.iter().map(|text| literal(text)).collect();
-        let execute = format!("EXECUTE {name}({})", parameters.join(", "));
+        let names: Vec<_> = statements.iter().map(|(sql, _)| statement_name(sql)).collect();
         loop {
-            let prepares = self.is_pooled || !self.prepared.contains(&hash);
-            let prepare = if prepares { prepare_if_missing(&name, sql) } else { String::new() };
+            let prepares = self.is_pooled || !names.iter().all(|name| self.prepared.contains(name));
+            let mut script = String::new();
+            for (name, (sql, parameters)) in names.iter().zip(statements) {
+                if prepares {
+                    script += &prepare_if_missing(name, sql);
+                }
+                script += &execute_prepared(name, parameters);
+            }
             self.was_warned.store(false, Ordering::Relaxed);
-            match self.transaction(&format!("{prepare}{execute}"), timeout).await {
+            match self.transaction(&script, timeout).await {
                 Err(e) if !prepares && e.code() == Some(&SqlState::INVALID_SQL_STATEMENT_NAME) => {
                     self.is_pooled = true;
                 }
@@ -115,7 +118,7 @@ impl Connection {
                     ));
                 }
                 Ok(rows) => {
-                    self.prepared.insert(hash);
+                    self.prepared.extend(names);
                     return Ok(rows);
                 }
                 Err(error) => return Err(Error::store(error)),
@@ -157,27 +160,47 @@ impl Connection {
     }
 }
 
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
 async fn connect(
     config: &Config,
     tls: impl MakeTlsConnect<Socket, Stream: Send + 'static>,
     was_warned: Arc<AtomicBool>,
-) -> Result<Client> {
+) -> Result<(Client, AbortHandle)> {
     let connected = config.connect(tls).await;
-    let (client, mut socket) = connected.map_err(|e| with_advice(Error::store(e), ADVICE))?;
-    tokio::spawn(async move {
+    let (client, mut socket) = connected.map_err(|e| with_advice(e, ADVICE))?;
+    let task = tokio::spawn(async move {
         while let Some(Ok(message)) = poll_fn(|context| socket.poll_message(context)).await {
             if matches!(message, AsyncMessage::Notice(n) if ends_a_replica_wait(&n)) {
                 was_warned.store(true, Ordering::Relaxed);
             }
         }
     });
-    Ok(client)
+    Ok((client, task.abort_handle()))
 }
 
 /// The warning has no code of its own and its text is translated, but it names its source file.
 fn ends_a_replica_wait(notice: &DbError) -> bool {
     notice.parsed_severity() == Some(Severity::Warning)
         && notice.file().is_none_or(|file| file.ends_with("syncrep.c"))
+}
+
+fn statement_name(sql: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    sql.hash(&mut hasher);
+    format!("orderflake_{:016x}", hasher.finish())
+}
+
+fn execute_prepared(name: &str, parameters: &[&str]) -> String {
+    if parameters.is_empty() {
+        return format!("EXECUTE {name}; ");
+    }
+    let parameters: Vec<_> = parameters.iter().map(|text| literal(text)).collect();
+    format!("EXECUTE {name}({}); ", parameters.join(", "))
 }
 
 fn prepare_if_missing(name: &str, sql: &str) -> String {

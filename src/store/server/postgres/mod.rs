@@ -14,14 +14,16 @@ use tokio_postgres::SimpleQueryRow;
 
 use self::connection::{Connection, column, columns};
 use self::url::Settings;
-use super::pool::{DEFAULT_TIMEOUT, Pool, Resend, Server};
-use super::session::Deadline;
+use super::pool::{Pool, Resend, Server};
 use crate::error::{ErrorKind, Result};
-use crate::store::contract::{Key, Record, Store, Version};
+use crate::store::contract::{Store, add_by_swapping};
 use crate::store::increment::Increment;
+use crate::store::network::no_answer;
 use crate::store::postgres_sql::{self as sql, Found, Table, evidence};
 use crate::store::proof::Warnings;
+use crate::store::record::{Key, Record, Version};
 use crate::store::timeline::Timeline;
+use crate::threads::{Deadline, Waiter};
 
 /// A store in the PostgreSQL table `orderflake_records`. Clones share its connections.
 ///
@@ -38,7 +40,6 @@ use crate::store::timeline::Timeline;
 #[derive(Clone)]
 pub struct PostgresStore {
     pool: Arc<Pool<Postgres>>,
-    timeout: Duration,
     volatile_counts: bool,
 }
 
@@ -63,7 +64,9 @@ impl Server for Postgres {
         let first = self.last_host.load(Ordering::Relaxed);
         let mut errors = Vec::new();
         for (index, host) in hosts.iter().enumerate().cycle().skip(first).take(hosts.len()) {
-            match Deadline::after(share).limit(Connection::open(host, tls)).await {
+            let deadline = Deadline::after(share);
+            let opened = Waiter::Task.wait_for(Connection::open(host, tls), deadline).await?;
+            match opened.unwrap_or_else(|| Err(no_answer(deadline))) {
                 Ok(connection) => {
                     self.last_host.store(index, Ordering::Relaxed);
                     return Ok(connection);
@@ -126,6 +129,7 @@ impl Postgres {
         Table::choose(
             &rows.iter().map(found).collect::<Result<Vec<_>>>()?,
             self.settings.schema.as_deref(),
+            "`?schema=NAME`",
         )
     }
 }
@@ -151,14 +155,15 @@ impl PostgresStore {
             warnings: Warnings::default(),
         };
         let pool = Arc::new(Pool::new(server, connection_limit));
-        Ok(Self { pool, timeout: DEFAULT_TIMEOUT, volatile_counts })
+        Ok(Self { pool, volatile_counts })
     }
 
     /// The longest that one call may take, connecting included. The default is 3 s. A call that
-    /// times out may take 0.5 s more to end its wait on the server.
+    /// times out may take 0.5 s more to end its wait on the server. Earlier clones keep their own
+    /// limit and connections.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout, ..self }
+        Self { pool: Arc::new(self.pool.with_timeout(timeout)), ..self }
     }
 
     /// Allows `{counter}` on a server that does not show that it keeps each write, and lets it carry
@@ -172,18 +177,39 @@ impl PostgresStore {
 
     fn query(
         &self,
-        statement: impl Fn(&Table) -> &str + Sync,
+        statement: impl Fn(&Table) -> &str,
         parameters: &[&str],
-        resend: Resend<'_>,
     ) -> Result<Vec<SimpleQueryRow>> {
-        self.pool.call(self.timeout, resend, async |connection| {
-            let table = self.pool.server.table(connection, self.timeout).await?;
-            connection.execute(statement(table), parameters, self.timeout).await
+        self.pool.call(Resend::Allowed, async |connection| {
+            let table = self.pool.server.table(connection, self.pool.timeout).await?;
+            connection.execute(&[(statement(table), parameters)], self.pool.timeout).await
         })
     }
 
+    /// The timeline is read in the add's own transaction, and only if it is wanted.
+    fn send_add(
+        &self,
+        key: &Key,
+        increment: &Increment,
+        wants_timeline: bool,
+    ) -> Result<Option<(u64, Option<Timeline>)>> {
+        let [version, amount, floor, limit] = &sql::add_parameters(increment);
+        let parameters = [key.namespace(), key.name(), version, amount, floor, limit];
+        let mut rows = self.pool.call(Resend::Never(key), async |connection| {
+            let table = self.pool.server.table(connection, self.pool.timeout).await?;
+            let mut statements = vec![(table.add(increment), &parameters[..])];
+            if wants_timeline {
+                statements.push((&table.timeline, &[]));
+            }
+            connection.execute(&statements, self.pool.timeout).await
+        })?;
+        let timeline = rows.pop_if(|_| wants_timeline).as_ref().map(columns).transpose()?;
+        let last = sql::add_answer(increment, rows.first().map(|row| column(row, 0)).transpose()?);
+        Ok(last.map(|last| (last, timeline.and_then(|row| evidence::timeline(&row, None)))))
+    }
+
     fn ask(&self, sql: &str) -> Result<Option<Vec<String>>> {
-        self.pool.call(self.timeout, Resend::Allowed, async |connection| connection.ask(sql).await)
+        self.pool.call(Resend::Allowed, async |connection| connection.ask(sql).await)
     }
 
     /// Lets a call that only looks avoid creating the table.
@@ -192,8 +218,8 @@ impl PostgresStore {
         if let Some(table) = server.table.get() {
             return Ok(Some(table));
         }
-        let found = self.pool.call(self.timeout, Resend::Allowed, async |connection| {
-            server.find_table(connection, self.timeout).await
+        let found = self.pool.call(Resend::Allowed, async |connection| {
+            server.find_table(connection, self.pool.timeout).await
         })?;
         Ok(found.map(|table| server.table.get_or_init(|| table)))
     }
@@ -201,7 +227,10 @@ impl PostgresStore {
 
 impl Store for PostgresStore {
     fn read(&self, key: &Key) -> Result<Option<Record>> {
-        let rows = self.query(|t| &t.read, &[key.namespace(), key.name()], Resend::Allowed)?;
+        if self.existing_table()?.is_none() {
+            return Ok(None);
+        }
+        let rows = self.query(|t| &t.read, &[key.namespace(), key.name()])?;
         rows.first()
             .map(|row| Ok(Record::new(column(row, 0)?.parse()?, column(row, 1)?)))
             .transpose()
@@ -213,22 +242,32 @@ impl Store for PostgresStore {
         parameters.extend(expected.as_deref());
         let write: fn(&Table) -> &str =
             if expected.is_some() { |t| &t.update } else { |t| &t.insert };
-        Ok(!self.query(write, &parameters, Resend::Allowed)?.is_empty())
+        Ok(!self.query(write, &parameters)?.is_empty())
     }
 
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
-        let [version, amount, floor, limit] = &sql::add_parameters(increment);
-        let parameters = [key.namespace(), key.name(), version, amount, floor, limit];
-        let rows = self.query(|table| table.add(increment), &parameters, Resend::Never(key))?;
-        let last = sql::add_answer(increment, rows.first().map(|row| column(row, 0)).transpose()?);
-        last.map_or_else(|| increment.by_swapping(self, key), Ok)
+        match self.send_add(key, increment, false)? {
+            Some((last, _)) => Ok(last),
+            None => add_by_swapping(self, key, increment),
+        }
+    }
+
+    fn add_with_timeline(
+        &self,
+        key: &Key,
+        increment: &Increment,
+    ) -> Result<(u64, Option<Timeline>)> {
+        match self.send_add(key, increment, true)? {
+            Some(answer) => Ok(answer),
+            None => Ok((add_by_swapping(self, key, increment)?, self.timeline("", None)?)),
+        }
     }
 
     fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {
         if self.existing_table()?.is_none() {
             return Ok(Some(Vec::new()));
         }
-        let rows = self.query(|t| &t.list, &[namespace, prefix], Resend::Allowed)?;
+        let rows = self.query(|t| &t.list, &[namespace, prefix])?;
         let record = |row| {
             let record = Record::new(column(row, 1)?.parse()?, column(row, 2)?);
             Ok((Key::new(namespace, column(row, 0)?), record))
@@ -240,26 +279,24 @@ impl Store for PostgresStore {
         if self.existing_table()?.is_none() {
             return Ok(Some(Vec::new()));
         }
-        let rows = self.pool.call(self.timeout, Resend::Allowed, async |connection| {
-            let table = self.pool.server.table(connection, self.timeout).await?;
-            connection.script(&table.namespaces, self.timeout).await
+        let rows = self.pool.call(Resend::Allowed, async |connection| {
+            let table = self.pool.server.table(connection, self.pool.timeout).await?;
+            connection.script(&table.namespaces, self.pool.timeout).await
         })?;
         rows.iter().map(|row| Ok(column(row, 0)?.into())).collect::<Result<_>>().map(Some)
     }
 
     fn time(&self) -> Result<Option<DateTime<Utc>>> {
-        let rows = self.pool.call(self.timeout, Resend::Allowed, async |connection| {
-            connection.script(sql::TIME, self.timeout).await
+        let rows = self.pool.call(Resend::Allowed, async |connection| {
+            connection.script(sql::TIME, self.pool.timeout).await
         })?;
         let time = rows.first().map(|row| column(row, 0)).transpose()?;
         Ok(time.and_then(|ms| DateTime::from_timestamp_millis(ms.parse().ok()?)))
     }
 
     fn incarnation(&self) -> Result<Option<String>> {
-        if evidence::examine(&|sql| self.ask(sql))?.proof.is_ok() {
-            return Ok(None);
-        }
-        Ok(Some(self.ask(evidence::RUN)?.unwrap_or_default().concat()))
+        let ask = |sql: &str| self.ask(sql);
+        evidence::examine(&ask)?.incarnation(&ask, evidence::RUN)
     }
 
     fn check_keeps_counts(&self) -> Result<()> {
@@ -272,7 +309,7 @@ impl Store for PostgresStore {
 
     fn timeline(&self, _namespace: &str, earlier: Option<&str>) -> Result<Option<Timeline>> {
         let Some(table) = self.existing_table()? else { return Ok(None) };
-        evidence::timeline(&|sql| self.ask(sql), &table.timeline, earlier)
+        Ok(self.ask(&table.timeline)?.and_then(|row| evidence::timeline(&row, earlier)))
     }
 
     fn allows_volatile_counts(&self) -> bool {
@@ -286,6 +323,6 @@ impl Store for PostgresStore {
 
 impl fmt::Debug for PostgresStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PostgresStore").field("timeout", &self.timeout).finish_non_exhaustive()
+        f.debug_struct("PostgresStore").field("timeout", &self.pool.timeout).finish_non_exhaustive()
     }
 }

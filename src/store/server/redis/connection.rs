@@ -74,22 +74,46 @@ impl Connection {
         self.query(hash, &script_command("EVAL", script, hash, arguments)).await
     }
 
-    /// Runs [`ADD`]. The script is sent whole only if the server has refused to run it from its cache.
+    /// Runs [`ADD`]. If the timeline is wanted, and one server alone can tell it, it is asked for in
+    /// the same round trip.
     pub async fn add(
         &mut self,
         hash: &str,
         arguments: impl ToRedisArgs,
-    ) -> RedisResult<Option<u64>> {
+        wants_timeline: bool,
+    ) -> RedisResult<Option<(u64, Option<Timeline>)>> {
+        // The script is sent whole only if the server has refused to run it from its cache.
         if let Some(digest) = &self.add_digest {
             let command = script_command("EVALSHA", digest, hash, &arguments);
-            match unless_denied(self.query(hash, &command).await) {
+            match unless_denied(self.send_add(hash, command, wants_timeline).await) {
                 Ok(Some(answer)) => return Ok(answer),
                 Ok(None) => self.add_digest = None,
                 Err(error) if error.code() == Some("NOSCRIPT") => {}
                 Err(error) => return Err(error),
             }
         }
-        self.eval(ADD, hash, arguments).await
+        self.send_add(hash, script_command("EVAL", ADD, hash, arguments), wants_timeline).await
+    }
+
+    async fn send_add(
+        &mut self,
+        hash: &str,
+        command: Cmd,
+        wants_timeline: bool,
+    ) -> RedisResult<Option<(u64, Option<Timeline>)>> {
+        let (Link::Single(link), Some(run), true) = (&mut self.link, &self.run, wants_timeline)
+        else {
+            let last: Option<u64> = self.query(hash, &command).await?;
+            return Ok(last.map(|last| (last, None)));
+        };
+        let mut both = redis::pipe();
+        both.add_command(command).cmd("INFO").arg("replication");
+        self.is_reusable = false;
+        let mut replies = link.send_packed_commands(&both, 0, 2).await?;
+        let info = replies.pop().and_then(|info| InfoDict::from_redis_value(info).ok());
+        let timeline = info.and_then(|info| run.timeline(&info, false, None));
+        let last: Option<u64> = self.read_reply(Ok(replies.pop().unwrap_or(Value::Nil)))?;
+        Ok(last.map(|last| (last, timeline)))
     }
 
     pub async fn query_at<T: FromRedisValue>(
@@ -123,7 +147,7 @@ impl Connection {
         Ok(info.unwrap_or_else(|| InfoDict::new("")))
     }
 
-    /// It follows each write to a count, so it asks for as little as it can.
+    /// It is asked often, so it asks for as little as it can.
     pub async fn timeline(
         &mut self,
         hash: &str,
@@ -214,6 +238,10 @@ impl Connection {
             }
             Link::Cluster { link, .. } => link.route_command(command.clone(), routing()).await,
         };
+        self.read_reply(reply)
+    }
+
+    fn read_reply<T: FromRedisValue>(&mut self, reply: RedisResult<Value>) -> RedisResult<T> {
         let answer = reply.and_then(Value::extract_error);
         self.is_reusable =
             answer.as_ref().err().is_none_or(|e| e.code().is_some() && !is_redirection(e));

@@ -19,11 +19,12 @@ use rustls::crypto::CryptoProvider;
 use self::connection::{Connection, is_redirection, unless_denied};
 use self::evidence::Syncing;
 use self::url::{Settings, Topology};
-use super::pool::{DEFAULT_TIMEOUT, Pool, Resend, Server};
+use super::pool::{Pool, Resend, Server};
 use crate::error::{Error, Result};
-use crate::store::contract::{Key, Record, Store, Version};
+use crate::store::contract::{Store, add_by_swapping};
 use crate::store::increment::Increment;
 use crate::store::proof::{Warnings, refuse_unless_proven};
+use crate::store::record::{Key, Record, Version};
 use crate::store::timeline::Timeline;
 use crate::store::tls::{provider, with_advice};
 
@@ -59,14 +60,8 @@ const ADVICE: &[(&str, &str)] = &[
 #[derive(Clone)]
 pub struct RedisStore {
     pool: Arc<Pool<Redis>>,
-    timeout: Duration,
     volatile_counts: bool,
 }
-
-// The Cluster client is not unwind safe, but a panic only ever drops a connection.
-impl std::panic::UnwindSafe for RedisStore {}
-
-impl std::panic::RefUnwindSafe for RedisStore {}
 
 struct Redis {
     settings: Settings,
@@ -117,13 +112,14 @@ impl RedisStore {
         let server =
             Redis { settings, warnings: Warnings::default(), syncs_on_request: false.into() };
         let pool = Pool::new(server, connection_limit);
-        Ok(Self { pool: Arc::new(pool), timeout: DEFAULT_TIMEOUT, volatile_counts })
+        Ok(Self { pool: Arc::new(pool), volatile_counts })
     }
 
-    /// The longest that one call may take, connecting included. The default is 3 s.
+    /// The longest that one call may take, connecting included. The default is 3 s. Earlier
+    /// clones keep their own limit and connections.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout, ..self }
+        Self { pool: Arc::new(self.pool.with_timeout(timeout)), ..self }
     }
 
     /// Allows `{counter}` on a Redis that does not show that it keeps each write, such as any with
@@ -135,25 +131,43 @@ impl RedisStore {
         Self { volatile_counts: true, ..self }
     }
 
-    fn call<T: Send>(
+    fn call<T>(
         &self,
         resend: Resend<'_>,
-        request: impl AsyncFn(&mut Connection) -> RedisResult<T> + Sync,
+        request: impl AsyncFn(&mut Connection) -> RedisResult<T>,
     ) -> Result<T> {
-        self.pool.call(self.timeout, resend, async |connection| {
-            request(connection).await.map_err(store_error)
-        })
+        self.pool.call(resend, async |connection| request(connection).await.map_err(store_error))
     }
 
     /// A call whose answer counts only if it came from the present primary of `hash`.
-    fn call_primary<T: Send>(
+    fn call_primary<T>(
         &self,
         hash: &str,
-        request: impl AsyncFn(&mut Connection) -> RedisResult<T> + Sync,
+        request: impl AsyncFn(&mut Connection) -> RedisResult<T>,
     ) -> Result<T> {
         let topology = &self.pool.server.settings.topology;
         self.call(Resend::Allowed, async |connection| {
             connection.confirmed(topology, hash, &request).await
+        })
+    }
+
+    /// `None` if nothing was written. The count is then full, too large for Lua, already reserved or
+    /// on another server, or else the record is not a count.
+    ///
+    /// No witness confirms it: where there are any, the user has accepted that counts are volatile.
+    fn send_add(
+        &self,
+        key: &Key,
+        increment: &Increment,
+        wants_timeline: bool,
+    ) -> Result<Option<(u64, Option<Timeline>)>> {
+        self.call(Resend::Never(key), async |connection| {
+            match connection.add(&hash_of(key), add_arguments(key, increment), wants_timeline).await
+            {
+                Ok(Some(answer)) => self.sync(connection).await.map(|()| Some(answer)),
+                Err(error) if is_redirection(&error) => Ok(None),
+                answer => answer,
+            }
         })
     }
 
@@ -167,7 +181,7 @@ impl RedisStore {
 }
 
 fn store_error(cause: RedisError) -> Error {
-    with_advice(Error::store(cause), ADVICE)
+    with_advice(cause, ADVICE)
 }
 
 /// One hash for a namespace, so that eviction takes all of it or none, and is noticed.
@@ -207,18 +221,24 @@ impl Store for RedisStore {
         })
     }
 
-    /// No witness confirms it: where there are any, the user has accepted that counts are volatile.
     fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
-        let last = self.call(Resend::Never(key), async |connection| {
-            match connection.add(&hash_of(key), add_arguments(key, increment)).await {
-                Ok(Some(last)) => self.sync(connection).await.map(|()| Some(last)),
-                Err(error) if is_redirection(&error) => Ok(None),
-                answer => answer,
-            }
-        })?;
-        // Nothing was written. The count is full, too large for Lua, already reserved or on
-        // another server, or else the record is not a count.
-        last.map_or_else(|| increment.by_swapping(self, key), Ok)
+        match self.send_add(key, increment, false)? {
+            Some((last, _)) => Ok(last),
+            None => add_by_swapping(self, key, increment),
+        }
+    }
+
+    fn add_with_timeline(
+        &self,
+        key: &Key,
+        increment: &Increment,
+    ) -> Result<(u64, Option<Timeline>)> {
+        let last = match self.send_add(key, increment, true)? {
+            Some((last, Some(timeline))) => return Ok((last, Some(timeline))),
+            Some((last, None)) => last,
+            None => add_by_swapping(self, key, increment)?,
+        };
+        Ok((last, self.timeline(key.namespace(), None)?))
     }
 
     fn incarnation(&self) -> Result<Option<String>> {
@@ -233,7 +253,7 @@ impl Store for RedisStore {
         if self.volatile_counts {
             return Ok(());
         }
-        let Redis { settings, warnings, syncs_on_request } = &self.pool.server;
+        let Redis { settings, warnings, syncs_on_request } = &*self.pool.server;
         let syncing = match settings.topology {
             Topology::Single(_) => self.call(Resend::Allowed, Connection::evidence)?.prove(),
             Topology::Sentinel(_) | Topology::Cluster(..) => Err(evidence::CAN_FAIL_OVER),
@@ -278,6 +298,6 @@ impl Store for RedisStore {
 
 impl fmt::Debug for RedisStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RedisStore").field("timeout", &self.timeout).finish_non_exhaustive()
+        f.debug_struct("RedisStore").field("timeout", &self.pool.timeout).finish_non_exhaustive()
     }
 }

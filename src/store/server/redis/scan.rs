@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::connection::unless_denied;
 use super::{RedisStore, hash_of, record_of};
 use crate::error::Result;
-use crate::store::contract::{Key, Record};
+use crate::store::record::{Key, Record};
 use crate::store::server::pool::Resend;
 
 const PAGE: usize = 2000;

@@ -3,8 +3,6 @@
 mod tunnel;
 mod url;
 
-use std::marker::PhantomData;
-
 use sqlx::error::DatabaseError;
 use sqlx::mysql::MySqlDatabaseError;
 use sqlx::{MySql, MySqlConnection};
@@ -97,7 +95,7 @@ impl Dialect for MySql {
     /// Placeholders here have no numbers.
     const UPDATE_ORDER: [usize; 5] = [2, 3, 0, 1, 4];
 
-    async fn open_table(connection: &mut MySqlConnection, _: Option<&str>) -> Result<Table<Self>> {
+    async fn open_table(connection: &mut MySqlConnection, _: Option<&str>) -> Result<Table> {
         // It looks first, since even `IF NOT EXISTS` needs the right to create.
         let mut found = Self::fetch(connection, FIND, &[]).await.map_err(Self::error)?;
         if found.is_empty() {
@@ -117,7 +115,6 @@ impl Dialect for MySql {
                 list: LIST.into(),
                 namespaces: "SELECT DISTINCT namespace FROM orderflake_records".into(),
                 timeline: SERVER_ID.into(),
-                database: PhantomData,
             }),
             _ => Err(ErrorKind::Config.error(
                 "`orderflake_records` is not an InnoDB table, so it may lose writes; run `ALTER \

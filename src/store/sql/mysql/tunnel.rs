@@ -20,7 +20,7 @@ use tokio_rustls::client::TlsStream;
 
 use crate::error::{Error, Result};
 use crate::store::Version;
-use crate::store::sql::connections::TIMEOUT;
+use crate::store::network::DEFAULT_TIMEOUT;
 use crate::store::tls::verifier::{Trust, client_config};
 
 /// The part of a login before the user's name. Sent alone with [`WANTS_TLS`], it asks for TLS.
@@ -65,7 +65,7 @@ impl Tunnel {
 
     async fn relay(&self, mut client: TcpStream, secret_user: &str) -> io::Result<()> {
         client.set_nodelay(true)?;
-        match timeout(TIMEOUT, self.log_in(&mut client, secret_user)).await? {
+        match timeout(DEFAULT_TIMEOUT, self.log_in(&mut client, secret_user)).await? {
             Ok(mut server) => copy_bidirectional(&mut client, &mut server).await.map(drop),
             Err(cause) => {
                 let message = format!("no TLS connection that `ssl-ca` verifies: {cause}");
@@ -128,7 +128,7 @@ impl Entrance {
         Ok(target.username(&self.secret_user).ssl_mode(MySqlSslMode::Disabled))
     }
 
-    /// Runs until its runtime ends.
+    /// Runs until it is dropped.
     pub async fn serve(self) -> io::Result<()> {
         let listener = TcpListener::from_std(self.listener)?;
         let shared = Arc::new((self.tunnel, self.secret_user));

@@ -60,7 +60,7 @@ pub(in crate::store) fn open(rest: &str) -> Result<SqlStore<MySql>> {
     };
     let connections = Connections::new(MySqlPoolOptions::new(), target)?;
     if let Some(tunnel) = tunnel {
-        connections.runtime.spawn(tunnel.serve());
+        connections.keep_running(tunnel.serve())?;
     }
     Ok(SqlStore::with(connections, options.allows_volatile_counts()?))
 }

@@ -196,9 +196,9 @@ fn a_jump_far_ahead_is_followed() {
 }
 
 #[test]
-fn the_coarse_clock_tells_the_time() {
+fn the_default_clock_tells_the_time() {
     let ids = SnowflakeGenerator::builder(Layout::classic()).store(MemoryStore::new());
-    let (before, ids) = (Utc::now(), ids.coarse_clock().build().unwrap());
+    let (before, ids) = (Utc::now(), ids.build().unwrap());
     let time = time_of(&ids, ids.generate().unwrap());
     assert!((before - Duration::from_secs(1)..=Utc::now()).contains(&time));
 }

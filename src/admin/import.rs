@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use super::clashes::Standing;
-use super::records::Kind;
-use super::register::Registered;
-use super::templates::{Templates, bare_meaning};
-use super::{Entry, Job, Namespace, export};
-use crate::clock::UnixMs;
+use super::export;
 use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::namespace::{
+    Entry, Job, Kind, Namespace, REGISTER_PREFIX, Registered, Standing, Templates, bare_meaning,
+};
 use crate::store::{Key, MemoryStore, Record, Store, Version};
-use crate::threads::off_thread;
+use crate::threads::call_store_blocking;
+use crate::time::UnixMs;
 
 /// What [`import`] did to one namespace.
 #[derive(Clone, Debug)]
@@ -60,8 +59,8 @@ pub fn import(
     if let Some(name) = namespace {
         contents = export::Contents::from([(name.into(), select(contents, name)?)]);
     }
-    let plan = |(name, values)| Plan::new(Namespace::new(store.clone(), name)?, values);
-    off_thread(|| {
+    call_store_blocking(move || {
+        let plan = |(name, values)| Plan::new(Namespace::new(store.clone(), name)?, values);
         let plans = contents.into_iter().map(plan).collect::<Result<Vec<_>>>()?;
         if plans.iter().any(|plan| !plan.counts.is_empty()) {
             store.check_keeps_counts()?;
@@ -115,7 +114,7 @@ impl Plan {
         }
         plan.check_templates(&exported)?;
         // A record must not come before those that it refers to.
-        plan.definitions.sort_by_key(|(name, _)| match name.strip_prefix("templates/") {
+        plan.definitions.sort_by_key(|(name, _)| match name.strip_prefix(REGISTER_PREFIX) {
             Some(number) => number.parse().unwrap_or(0),
             None => u64::MAX,
         });

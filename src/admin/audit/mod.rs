@@ -8,9 +8,9 @@ use std::io::{self, Write};
 pub use self::findings::Finding;
 use self::findings::Findings;
 use self::sort::Sorter;
+use crate::admin::issue_times::IssueTimes;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::Format;
-use crate::generate::Redrafter;
+use crate::format::{Draft, Format};
 
 const MAX_BYTES_IN_MEMORY: usize = 32 << 20;
 
@@ -34,7 +34,7 @@ const MAX_BYTES_IN_MEMORY: usize = 32 << 20;
 #[derive(Debug)]
 pub struct Audit<'f> {
     format: &'f Format,
-    redrafter: Redrafter,
+    times: IssueTimes,
     sorter: Sorter,
     series: Vec<u8>,
     /// Known from the first number. A read-only format can reset its count by such a date.
@@ -57,7 +57,7 @@ impl<'f> Audit<'f> {
         let sorter = Sorter::new(MAX_BYTES_IN_MEMORY);
         Ok(Self {
             format,
-            redrafter: Redrafter::default(),
+            times: IssueTimes::default(),
             sorter,
             series: Vec::new(),
             period_lacks_year: None,
@@ -74,12 +74,12 @@ impl<'f> Audit<'f> {
         let parts = self.format.parse_listed(number)?;
         self.series.clear();
         if parts.counter().is_some() {
-            let (draft, time) = self.redrafter.redraft(&parts);
-            let (series, dates) = (self.format.series(time, &draft)?, &self.format.plan().dates);
+            let (draft, time) = (Draft { slots: *parts.slots() }, self.times.of(&parts));
+            let (series, dates) = (self.format.series(&draft, time)?, &self.format.plan().dates);
             let lacks_year = || parts.days().is_none() && !series.period.to_string().is_empty();
             let _ = match *self.period_lacks_year.get_or_insert_with(lacks_year) {
                 true => {
-                    let digits = dates.tweak(draft.text.as_bytes());
+                    let digits = dates.tweak(draft.slots.as_bytes());
                     write!(self.series, "{}/{}", digits.escape_ascii(), series.fields)
                 }
                 false => write!(self.series, "{}/{}", series.period, series.fields),
@@ -98,7 +98,7 @@ impl<'f> Audit<'f> {
     /// [`Store`](ErrorKind::Store), here or from the iterator, if a temporary file fails.
     pub fn finish(self) -> Result<impl Iterator<Item = Result<Finding>> + 'f> {
         let sorted = self.sorter.finish().map_err(temporary_file_failed)?;
-        Ok(Findings::new(self.format, self.redrafter, sorted))
+        Ok(Findings::new(self.format, self.times, sorted))
     }
 }
 

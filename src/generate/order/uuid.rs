@@ -6,10 +6,9 @@ use uuid::{ContextV7, Timestamp, Uuid};
 
 use crate::clock::TimeSource;
 use crate::error::{ErrorKind, Result};
-use crate::format::{Format, Id, OrderNumber};
-use crate::generate::background::ForkGuard;
+use crate::format::{Draft, Format, Id, OrderNumber};
 use crate::generate::health::Health;
-use crate::threads::lock;
+use crate::threads::{ForkGuard, lock};
 use crate::token::UuidBits;
 
 pub(crate) struct UuidSource {
@@ -24,9 +23,12 @@ impl UuidSource {
         Ok(Self { context: Mutex::new(ContextV7::new()), clock, fork: ForkGuard::new()? })
     }
 
-    pub fn print(&self, format: &Format, draft: &mut OrderNumber) -> Result<()> {
-        while !format.print_id(Id::Uuid(self.next()?), draft)? {}
-        Ok(())
+    pub fn print(&self, format: &Format, draft: &Draft) -> Result<OrderNumber> {
+        loop {
+            if let Some(number) = format.complete(draft, Id::Uuid(self.next()?))? {
+                return Ok(number);
+            }
+        }
     }
 
     fn next(&self) -> Result<UuidBits> {

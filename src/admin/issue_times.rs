@@ -1,10 +1,9 @@
-//! Turns a counter's number back into the draft and the time that printed it.
+//! Works out a time at which a counter could have printed a number's date.
 
 use std::collections::HashMap;
 
 use chrono::NaiveDate;
 
-use crate::format::OrderNumber;
 use crate::read::Parts;
 use crate::time::UnixMs;
 
@@ -20,23 +19,21 @@ const MAX_DATES_KEPT: usize = 10_000;
 
 /// For the numbers of one format.
 #[derive(Debug, Default)]
-pub(crate) struct Redrafter {
+pub(super) struct IssueTimes {
     /// By the digits of the date. A list has few dates and many numbers.
     times: HashMap<Vec<u8>, UnixMs>,
 }
 
-impl Redrafter {
-    /// The draft, and a time that prints the number's date.
-    pub fn redraft(&mut self, parts: &Parts<'_>) -> (OrderNumber, UnixMs) {
-        let draft = OrderNumber::new(*parts.slots(), None);
-        let digits = parts.format().plan().dates.tweak(draft.text.as_bytes());
+impl IssueTimes {
+    pub fn of(&mut self, parts: &Parts<'_>) -> UnixMs {
+        let digits = parts.format().plan().dates.tweak(parts.slots().as_bytes());
         if let Some(&time) = self.times.get(&digits[..]) {
-            return (draft, time);
+            return time;
         }
         if self.times.len() == MAX_DATES_KEPT {
             self.times.clear();
         }
-        (draft, *self.times.entry(digits.to_vec()).or_insert(time_of(parts)))
+        *self.times.entry(digits.to_vec()).or_insert(time_of(parts))
     }
 }
 

@@ -3,16 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use super::builder::GeneratorBuilder;
-use super::counted::CountSource;
-use super::counter::Guard;
-use super::redraft::Redrafter;
-use crate::clock::UnixMs;
+use super::issue_times::IssueTimes;
 use crate::error::Result;
-use crate::format::{Format, IdKind};
-use crate::namespace::{Job, Namespace, Rules};
+use crate::format::{Draft, Format, IdKind};
+use crate::generate::GeneratorBuilder;
+use crate::namespace::{CountRecords, Job, Namespace, Rules};
 use crate::snowflake::Layout;
-use crate::threads::off_thread;
+use crate::threads::call_store_blocking;
+use crate::time::UnixMs;
 
 /// Collects existing numbers, so that the namespace never issues them again. It is for moving in,
 /// and for [recovery](crate::guide::operating#restoring-from-a-backup) after a store is lost.
@@ -42,7 +40,7 @@ pub struct Adoption {
 
 enum Highest {
     /// By the name of the record.
-    Counts(Box<CountSource>, Redrafter, HashMap<String, u64>),
+    Counts(CountRecords, IssueTimes, HashMap<String, u64>),
     /// By worker.
     Ceilings(Layout, BTreeMap<u32, UnixMs>),
 }
@@ -69,29 +67,28 @@ impl GeneratorBuilder<Format> {
     /// for UUIDs, which need none.
     pub fn adopt(self) -> Result<Adoption> {
         let (format, settings) = (self.subject, self.settings);
-        let (kind, namespace) = (format.issuable_id()?, settings.namespace_to_adopt_into()?);
+        let kind = format.issuable_id()?;
+        let namespace = settings.namespace_in_store("adopting needs a store; call `store`")?;
         if !format.needs_store() {
             return Err(format.takes_no("store, so it has nothing to adopt"));
         }
-        let rules = Rules { is_adopted: true, ..settings.rules.clone() };
-        let predecessors = off_thread(|| {
-            settings.check_exists(&namespace, Some(&format))?;
+        let rules = Rules { is_adopted: true, ..settings.rules };
+        call_store_blocking(move || {
+            if rules.must_exist {
+                namespace.check_exists(Some(&format))?;
+            }
             if kind == IdKind::Count {
                 namespace.store.check_keeps_counts()?;
             }
             let admission = namespace.admit(&format, &rules)?;
             namespace.begin(&Job::adoption(&format))?;
-            admission.record()
-        })?;
-        let highest = match format.layout() {
-            Some(layout) => Highest::Ceilings(layout, BTreeMap::new()),
-            None => {
-                let guard = Guard::new(namespace.clone());
-                let counts = settings.count_source(&format, guard, predecessors)?;
-                Highest::Counts(Box::new(counts), Redrafter::default(), HashMap::new())
-            }
-        };
-        Ok(Adoption { format, namespace, highest, numbers: 0 })
+            let records = admission.record()?;
+            let highest = match format.layout() {
+                Some(layout) => Highest::Ceilings(layout, BTreeMap::new()),
+                None => Highest::Counts(records, IssueTimes::default(), HashMap::new()),
+            };
+            Ok(Adoption { format, namespace, highest, numbers: 0 })
+        })
     }
 }
 
@@ -106,10 +103,9 @@ impl Adoption {
         let parts = self.format.parse_listed(number)?;
         let no_id = || self.format.takes_no("such number");
         match &mut self.highest {
-            Highest::Counts(counts, redrafter, highest) => {
-                let (count, (draft, time)) =
-                    (parts.counter().ok_or_else(no_id)?, redrafter.redraft(&parts));
-                let id = counts.count_in(&self.format.series(time, &draft)?, parts.slots())?;
+            Highest::Counts(records, times, highest) => {
+                let count = parts.counter().ok_or_else(no_id)?;
+                let id = records.count_of(&Draft { slots: *parts.slots() }, times.of(&parts))?;
                 match highest.get_mut(id.name.as_str()) {
                     Some(last) => *last = count.max(*last),
                     None => _ = highest.insert(id.name.to_string(), count),
@@ -132,12 +128,11 @@ impl Adoption {
     ///
     /// The store's own error. The namespace then stays closed until the numbers are adopted again.
     pub fn finish(self) -> Result<Adopted> {
-        let namespace = &self.namespace;
-        let job = Job::adoption(&self.format);
-        let outcomes: Vec<bool> = off_thread(|| {
+        call_store_blocking(move || {
+            let (namespace, job) = (&self.namespace, Job::adoption(&self.format));
             // Another adoption of this format may have finished meanwhile.
             namespace.begin(&job)?;
-            let outcomes: Result<_> = match &self.highest {
+            let outcomes: Result<Vec<bool>> = match &self.highest {
                 Highest::Counts(.., highest) => {
                     highest.iter().map(|(name, &last)| namespace.raise_count(name, last)).collect()
                 }
@@ -147,10 +142,9 @@ impl Adoption {
             };
             let outcomes = outcomes?;
             namespace.finish(&job)?;
-            Ok(outcomes)
-        })?;
-        let raised = outcomes.iter().filter(|&&was_raised| was_raised).count();
-        Ok(Adopted { numbers: self.numbers, raised, unchanged: outcomes.len() - raised })
+            let raised = outcomes.iter().filter(|&&was_raised| was_raised).count();
+            Ok(Adopted { numbers: self.numbers, raised, unchanged: outcomes.len() - raised })
+        })
     }
 }
 

@@ -1,16 +1,23 @@
 //! The generator of order numbers.
 
+mod batch;
+mod count_source;
+mod counts;
+#[cfg(feature = "uuid")]
+mod uuid;
+
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::counted::CountSource;
+pub(super) use self::count_source::CountSource;
+#[cfg(feature = "uuid")]
+pub(super) use self::uuid::UuidSource;
 use super::health::Health;
 use super::snowflake::SnowflakeGenerator;
-use crate::clock::UnixMs;
 use crate::error::Result;
 use crate::format::{Format, Id, OrderNumber};
-use crate::snowflake::Coordinates;
+use crate::threads::{Waiter, block_on};
 use crate::token::Fields;
 
 /// Issues order numbers that never repeat. Build one when the program starts, and clone it freely.
@@ -39,7 +46,7 @@ pub(crate) enum Source {
     Snowflakes(SnowflakeGenerator),
     Counter(Arc<CountSource>),
     #[cfg(feature = "uuid")]
-    Uuids(Arc<crate::generate::uuid::UuidSource>),
+    Uuids(Arc<UuidSource>),
 }
 
 impl OrderGenerator {
@@ -53,12 +60,7 @@ impl OrderGenerator {
     /// failover that may have lost counts; or as for [`SnowflakeGenerator::generate`].
     #[inline]
     pub fn generate(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
-        self.generate_with(
-            fields,
-            #[inline(always)]
-            |ids, now| ids.issue(1, now),
-            |counts| counts.counter.max_wait,
-        )
+        block_on(self.next(fields, Waiter::Thread, self.max_wait()))
     }
 
     /// The next number, without ever waiting.
@@ -70,11 +72,11 @@ impl OrderGenerator {
     /// As for [`generate`](Self::generate), with [`retry_after`](crate::Error::retry_after).
     #[inline]
     pub fn try_generate(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
-        self.generate_with(fields, SnowflakeGenerator::try_issue, |_| Duration::ZERO)
+        block_on(self.next(fields, Waiter::Thread, Duration::ZERO))
     }
 
-    /// Like [`generate`](Self::generate), without blocking the Tokio runtime, whose timer must be
-    /// enabled. A waiting call takes no thread. If it is cancelled, its count goes to the next call.
+    /// Like [`generate`](Self::generate), without blocking the runtime. A waiting call takes no
+    /// thread. If it is cancelled, its count goes to the next call.
     ///
     /// ```
     /// use orderflake::{Fields, Format, MemoryStore, OrderGenerator};
@@ -93,20 +95,7 @@ impl OrderGenerator {
     /// As for [`generate`](Self::generate).
     #[cfg(feature = "tokio")]
     pub async fn generate_async(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
-        let mut number = self.format.draft(fields)?;
-        match &self.source {
-            Source::Snowflakes(ids) => {
-                while !self
-                    .format
-                    .print_id(Id::Snowflake(ids.issue_async(1).await?), &mut number)?
-                {
-                }
-            }
-            Source::Counter(counts) => counts.print(&mut number, counts.clock.now()).await?,
-            #[cfg(feature = "uuid")]
-            Source::Uuids(uuids) => uuids.print(&self.format, &mut number)?,
-        }
-        Ok(number)
+        self.next(fields, Waiter::Task, self.max_wait()).await
     }
 
     /// The format, which also parses the numbers.
@@ -142,79 +131,60 @@ impl OrderGenerator {
     /// [`Store`](crate::ErrorKind::Store) if the store fails. The worker's lease then expires, or
     /// the unused counts are a gap.
     pub fn close(self) -> Result<()> {
-        match self.source {
-            Source::Snowflakes(ids) => ids.close(),
-            Source::Counter(counts) => {
-                Arc::into_inner(counts).map_or(Ok(()), |mut counts| counts.counter.close())
-            }
-            #[cfg(feature = "uuid")]
-            Source::Uuids(_) => Ok(()),
-        }
+        block_on(self.close_as(Waiter::Thread))
     }
 
-    /// Like [`close`](Self::close), without blocking the Tokio runtime.
+    /// Like [`close`](Self::close), without blocking the runtime.
     ///
     /// # Errors
     ///
     /// As for [`close`](Self::close).
     #[cfg(feature = "tokio")]
     pub async fn close_async(self) -> Result<()> {
-        crate::threads::unblock(|| self.close()).await
+        self.close_as(Waiter::Task).await
     }
 
-    #[inline]
-    fn generate_with(
+    async fn next(
         &self,
         fields: &Fields<'_>,
-        issue: impl Fn(&SnowflakeGenerator, UnixMs) -> Result<Coordinates>,
-        wait: impl FnOnce(&CountSource) -> Duration,
+        waiter: Waiter,
+        max_wait: Duration,
     ) -> Result<OrderNumber> {
-        let mut number = self.format.blank();
-        self.fill(&mut number, fields, issue, wait)?;
-        Ok(number)
-    }
-
-    /// Not inlined, so that the number is printed in the caller's return slot and never moved.
-    #[inline(never)]
-    fn fill(
-        &self,
-        number: &mut OrderNumber,
-        fields: &Fields<'_>,
-        issue: impl Fn(&SnowflakeGenerator, UnixMs) -> Result<Coordinates>,
-        wait: impl FnOnce(&CountSource) -> Duration,
-    ) -> Result<()> {
+        let draft = self.format.draft(fields)?;
         match &self.source {
-            Source::Snowflakes(ids) => {
-                // The clock is slow to answer, and the fields are printed meanwhile.
-                let now = ids.now();
-                self.format.print_fields(fields, number)?;
-                match self.format.print_id(Id::Snowflake(issue(ids, now)?), number)? {
-                    true => Ok(()),
-                    false => self.skip_ids(number, || issue(ids, ids.now())),
+            Source::Snowflakes(ids) => loop {
+                let id = Id::Snowflake(ids.issue(1, waiter, max_wait).await?);
+                if let Some(number) = self.format.complete(&draft, id)? {
+                    return Ok(number);
                 }
-            }
+            },
             Source::Counter(counts) => {
-                self.format.print_fields(fields, number)?;
-                counts.print_blocking(number, counts.clock.now(), wait(counts))
+                counts.print(&draft, counts.clock.now(), waiter, max_wait).await
             }
             #[cfg(feature = "uuid")]
-            Source::Uuids(uuids) => {
-                self.format.print_fields(fields, number)?;
-                uuids.print(&self.format, number)
-            }
+            Source::Uuids(uuids) => uuids.print(&self.format, &draft),
         }
     }
 
-    /// Takes ids until one has a number. A loop in `fill` would slow the first try.
-    #[cold]
-    #[inline(never)]
-    fn skip_ids(
-        &self,
-        number: &mut OrderNumber,
-        issue: impl Fn() -> Result<Coordinates>,
-    ) -> Result<()> {
-        while !self.format.print_id(Id::Snowflake(issue()?), number)? {}
-        Ok(())
+    fn max_wait(&self) -> Duration {
+        match &self.source {
+            Source::Snowflakes(ids) => ids.0.max_wait,
+            Source::Counter(counts) => counts.counter.max_wait,
+            #[cfg(feature = "uuid")]
+            Source::Uuids(_) => Duration::ZERO,
+        }
+    }
+
+    async fn close_as(self, waiter: Waiter) -> Result<()> {
+        match self.source {
+            Source::Snowflakes(ids) => ids.close_as(waiter).await,
+            Source::Counter(counts) => match Arc::into_inner(counts) {
+                Some(mut counts) => counts.counter.close(waiter).await,
+                None => Ok(()),
+            },
+            #[cfg(feature = "uuid")]
+            Source::Uuids(_) => Ok(()),
+        }
     }
 }
 

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::sort::Sorted;
 use super::temporary_file_failed;
+use crate::admin::issue_times::IssueTimes;
 use crate::error::Result;
-use crate::format::{Format, Id};
-use crate::generate::Redrafter;
+use crate::format::{Draft, Format, Id};
 
 const MAX_NUMBERS_LISTED: usize = 10;
 
@@ -68,9 +68,8 @@ fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-/// The series so far.
 #[derive(Default)]
-struct Tally {
+struct SeriesSoFar {
     first: u64,
     last: u64,
     numbers: u64,
@@ -78,40 +77,40 @@ struct Tally {
 
 pub(super) struct Findings<'f> {
     format: &'f Format,
-    redrafter: Redrafter,
+    times: IssueTimes,
     sorted: Sorted,
     earliest_period: Option<String>,
-    tally: Tally,
+    series: SeriesSoFar,
     ready: VecDeque<Finding>,
 }
 
 impl<'f> Findings<'f> {
-    pub fn new(format: &'f Format, redrafter: Redrafter, sorted: Sorted) -> Self {
+    pub fn new(format: &'f Format, times: IssueTimes, sorted: Sorted) -> Self {
         let earliest_period = sorted.peek().map(|key| Key::of(key).period_and_per().0);
-        let (tally, ready) = Default::default();
-        Self { format, redrafter, sorted, earliest_period, tally, ready }
+        let series = SeriesSoFar::default();
+        Self { format, times, sorted, earliest_period, series, ready: VecDeque::new() }
     }
 
     /// Takes the next key and those that repeat it. Returns `false` at the end.
     fn advance(&mut self) -> io::Result<bool> {
         let Some(bytes) = self.sorted.pop()? else { return Ok(false) };
         let key = Key::of(&bytes);
-        if self.tally.numbers == 0 {
-            self.tally.first = key.count;
+        if self.series.numbers == 0 {
+            self.series.first = key.count;
             if self.earliest_period == Some(key.period_and_per().0) {
-                self.tally.last = key.count;
+                self.series.last = key.count;
             }
         }
-        if key.count.saturating_sub(self.tally.last) > 1 {
+        if key.count.saturating_sub(self.series.last) > 1 {
             self.report_gap(key);
         }
-        self.tally.numbers += self.take_repeats(key)?;
-        self.tally.last = key.count;
+        self.series.numbers += self.take_repeats(key)?;
+        self.series.last = key.count;
 
         if key.count > 0 && self.sorted.peek().is_none_or(|next| Key::of(next).series != key.series)
         {
-            let (Tally { first, last, numbers }, (period, per)) =
-                (mem::take(&mut self.tally), key.period_and_per());
+            let (SeriesSoFar { first, last, numbers }, (period, per)) =
+                (mem::take(&mut self.series), key.period_and_per());
             self.ready.push_back(Finding::Series { period, per, first, last, numbers });
         }
         Ok(true)
@@ -141,12 +140,13 @@ impl<'f> Findings<'f> {
     /// number after the gap tells which counts had no number.
     fn report_gap(&mut self, key: Key<'_>) {
         let next = text(key.number);
-        let draft = self.format.parse_exact(&next).map(|parts| self.redrafter.redraft(&parts));
+        let parts = self.format.parse_exact(&next);
+        let draft = parts.map(|parts| (Draft { slots: *parts.slots() }, self.times.of(&parts)));
         let has_number = |&count: &u64| {
             let Ok((draft, time)) = &draft else { return true };
-            self.format.print_id(Id::Count(count, *time), &mut draft.clone()).unwrap_or(true)
+            !matches!(self.format.complete(draft, Id::Count(count, *time)), Ok(None))
         };
-        let missing = self.tally.last + 1..key.count;
+        let missing = self.series.last + 1..key.count;
         let first = missing.clone().find(has_number);
         let last = missing.rev().find(has_number);
         if let Some((first, last)) = first.zip(last) {

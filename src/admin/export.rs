@@ -8,16 +8,14 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, Read};
-use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use super::Namespace;
-use super::existing::store_never_used;
-use super::records::Kind;
+use super::listing;
 use crate::error::{Error, ErrorKind, Result};
+use crate::namespace::{Kind, store_never_used};
 use crate::store::Store;
-use crate::threads::off_thread;
+use crate::threads::call_store_blocking;
 
 const HEADER: &str = "orderflake export 1";
 
@@ -41,15 +39,15 @@ pub(super) type Contents = BTreeMap<String, BTreeMap<String, String>>;
 /// As for [`status`](crate::admin::status), also if the whole store has never been used;
 /// [`Stopped`](ErrorKind::Stopped) for a namespace whose counts may be too low.
 pub fn export(store: impl Store, namespace: Option<&str>) -> Result<String> {
-    let store = Arc::new(store);
-    off_thread(|| {
-        let namespaces = Namespace::chosen(store, namespace)?;
+    let name = namespace.map(String::from);
+    call_store_blocking(|| {
+        let namespaces = listing::namespaces(store, name)?;
         if namespaces.is_empty() {
             return Err(store_never_used());
         }
         let mut text = format!("{HEADER}\n");
         for namespace in namespaces {
-            let mut records = namespace.records()?;
+            let mut records = listing::records(&namespace)?;
             records.retain(|(key, _)| Kind::of(key.name()).is_exported());
             // In another store, such records would pass for whole.
             namespace.check_finished()?;

@@ -1,14 +1,12 @@
-//! The calls that choose a counter's period, or set its count.
+//! The calls that only a counter has: choosing its period, peeking, and setting its count.
 
 use chrono::{DateTime, Utc};
 
-use super::counted::CountSource;
-use super::order::{OrderGenerator, Source};
+use super::{CountSource, OrderGenerator, Source};
 use crate::error::Result;
-use crate::format::OrderNumber;
+use crate::format::{Id, OrderNumber};
+use crate::threads::{Waiter, block_on};
 use crate::token::Fields;
-
-const CHOSEN_TIME: &str = "time from the caller";
 
 impl OrderGenerator {
     /// The next number of the period that holds `time`, with that date printed. On 2 January, an
@@ -29,9 +27,7 @@ impl OrderGenerator {
     /// [`Config`](crate::ErrorKind::Config) for snowflakes and UUIDs, which hold the time of issue;
     /// otherwise as for [`generate`](Self::generate), also if the template cannot print the date.
     pub fn generate_at(&self, time: DateTime<Utc>, fields: &Fields<'_>) -> Result<OrderNumber> {
-        let (counts, mut number) = (self.counts(CHOSEN_TIME)?, self.format.draft(fields)?);
-        counts.print_blocking(&mut number, time.into(), counts.counter.max_wait)?;
-        Ok(number)
+        block_on(self.next_at(time, fields, Waiter::Thread))
     }
 
     /// Like [`generate_at`](Self::generate_at), and waits as
@@ -46,9 +42,34 @@ impl OrderGenerator {
         time: DateTime<Utc>,
         fields: &Fields<'_>,
     ) -> Result<OrderNumber> {
-        let (counts, mut number) = (self.counts(CHOSEN_TIME)?, self.format.draft(fields)?);
-        counts.print(&mut number, time.into()).await?;
-        Ok(number)
+        self.next_at(time, fields, Waiter::Task).await
+    }
+
+    /// The number that [`generate`](Self::generate) would give now. It reserves nothing, so another
+    /// caller may get that number: show it, but never save it. The call blocks on the store.
+    ///
+    /// ```
+    /// # use orderflake::{Fields, Format, MemoryStore, OrderGenerator};
+    /// let format = Format::new("SO-{counter:5}")?;
+    /// let orders = OrderGenerator::builder(format).store(MemoryStore::new()).build()?;
+    /// assert_eq!(orders.peek(&Fields::new())?, "SO-00001");
+    /// assert_eq!(orders.generate(&Fields::new())?, "SO-00001");
+    /// # Ok::<(), orderflake::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config) if the template has no counter; otherwise as for
+    /// [`generate`](Self::generate).
+    pub fn peek(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
+        let counts = self.counts("count to peek at")?;
+        let (time, draft) = (counts.clock.now(), self.format.draft(fields)?);
+        for count in counts.counter.upcoming(&counts.records.count_of(&draft, time)?)? {
+            if let Some(number) = self.format.complete(&draft, Id::Count(count, time))? {
+                return Ok(number);
+            }
+        }
+        Err(self.format.counter_full(&draft, time))
     }
 
     /// Makes the current period's next count at least `next`, to continue an existing series. It
@@ -85,11 +106,21 @@ impl OrderGenerator {
         next: u64,
         fields: &Fields<'_>,
     ) -> Result<()> {
-        self.counts("count")?.raise(fields, time.into(), next)
+        block_on(self.counts("count")?.raise(fields, time.into(), next, Waiter::Thread))
+    }
+
+    async fn next_at(
+        &self,
+        time: DateTime<Utc>,
+        fields: &Fields<'_>,
+        waiter: Waiter,
+    ) -> Result<OrderNumber> {
+        let (counts, draft) = (self.counts("time from the caller")?, self.format.draft(fields)?);
+        counts.print(&draft, time.into(), waiter, counts.counter.max_wait).await
     }
 
     /// `given` names what the caller passed, for the error if the template has no counter.
-    pub(super) fn counts(&self, given: &str) -> Result<&CountSource> {
+    pub(crate) fn counts(&self, given: &str) -> Result<&CountSource> {
         match &self.source {
             Source::Counter(counts) => Ok(counts),
             _ => Err(self.format.takes_no(given)),

@@ -1,22 +1,20 @@
 //! What a store holds, for people and monitors.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashSet};
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Serialize, Serializer};
 
+use super::listing;
 use super::reclaim::FAR_AHEAD_MS;
-use super::records::{COUNT_PREFIX, Kind};
-use super::register::Registered;
-use super::{Entry, Namespace};
-use crate::clock::{TimeSource, UnixMs};
+use crate::clock::TimeSource;
 use crate::error::{ErrorKind, Result, printable};
+use crate::namespace::{
+    COUNT_PREFIX, Entry, Kind, LAYOUT_RECORD, NEARLY_FULL, Namespace, Registered,
+};
 use crate::store::{Key, Record, Store};
-use crate::threads::off_thread;
-
-/// A count is nearly full once no more than one part in this many is left.
-const NEARLY_FULL: u64 = 5;
+use crate::threads::call_store_blocking;
+use crate::time::UnixMs;
 
 /// One namespace, as [`status`] found it. It serializes with its times in RFC 3339.
 #[derive(Clone, Debug, Serialize)]
@@ -100,13 +98,13 @@ pub struct WorkerStatus {
 /// [`NamespaceMismatch`](ErrorKind::NamespaceMismatch) if `namespace` has never been used,
 /// [`Config`](ErrorKind::Config) if the store cannot list, or the store's own error.
 pub fn status(store: impl Store, namespace: Option<&str>) -> Result<Vec<Status>> {
-    let store = Arc::new(store);
-    off_thread(|| Namespace::chosen(store, namespace)?.iter().map(Status::of).collect())
+    let name = namespace.map(String::from);
+    call_store_blocking(|| listing::namespaces(store, name)?.iter().map(Status::of).collect())
 }
 
 impl Status {
     fn of(namespace: &Namespace) -> Result<Self> {
-        let records = namespace.records()?;
+        let records = listing::records(namespace)?;
         let mut status = Self {
             namespace: namespace.name.clone(),
             time: namespace.store.time()?.unwrap_or_else(|| TimeSource::System.now().to_utc()),
@@ -123,11 +121,9 @@ impl Status {
             status.warnings.push(error.to_string());
             Vec::new()
         });
-        for template in register.iter().map(|entry| entry.outline.to_string()) {
-            if !status.templates.contains(&template) {
-                status.templates.push(template);
-            }
-        }
+        let mut seen = HashSet::new();
+        let templates = register.iter().map(|entry| entry.outline.to_string());
+        status.templates = templates.filter(|template| seen.insert(template.clone())).collect();
         let mut counters = Counter::all(&register);
         for (key, record) in records {
             if let Err(error) = status.add(key, &record, &mut counters) {
@@ -172,7 +168,7 @@ impl Status {
                 }
             }
             Kind::Quarantine => self.quarantined_until = self.future_time(&entry, "until")?,
-            Kind::Definition if name == "layout" => self.layout = Some(entry.body),
+            Kind::Definition if name == LAYOUT_RECORD => self.layout = Some(entry.body),
             Kind::Definition | Kind::Failover | Kind::Unfinished => {}
         }
         Ok(())
@@ -211,9 +207,12 @@ impl Counter {
             let Some(largest) = entry.outline.largest_count() else { continue };
             let older = entry.continues.iter().filter_map(|&index| register.get(index));
             for drawn_on in older.chain([entry]) {
-                let (template, (latest_period, warnings)) =
-                    (entry.outline.to_string(), Default::default());
-                let counter = Self { template, largest, latest_period, warnings };
+                let counter = Self {
+                    template: entry.outline.to_string(),
+                    largest,
+                    latest_period: String::new(),
+                    warnings: Vec::new(),
+                };
                 counters.insert(drawn_on.outline.count_prefix(), counter);
             }
         }

@@ -1,0 +1,172 @@
+//! The source behind `{counter}`: draws on the right count, and prints what is drawn.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use crate::clock::TimeSource;
+use crate::error::{ErrorKind, Result};
+use crate::format::{Draft, Format, Id, OrderNumber};
+use crate::generate::counter::{Counter, Drawn};
+use crate::generate::health::Health;
+use crate::namespace::{CountId, CountRecords, NEARLY_FULL};
+use crate::store::Key;
+use crate::threads::{Waiter, report};
+use crate::time::UnixMs;
+use crate::token::Fields;
+
+pub(crate) struct CountSource {
+    pub counter: Counter,
+    pub records: CountRecords,
+    pub clock: TimeSource,
+    pub format: Format,
+}
+
+/// The numbers of one call that share a date, and the counts that they have taken.
+struct Printing<'a> {
+    time: UnixMs,
+    waiter: Waiter,
+    max_wait: Duration,
+    draws: Vec<Drawn<'a>>,
+}
+
+impl CountSource {
+    /// Completes a draft. Its date and its period both come from `time`.
+    pub async fn print(
+        &self,
+        draft: &Draft,
+        time: UnixMs,
+        waiter: Waiter,
+        max_wait: Duration,
+    ) -> Result<OrderNumber> {
+        let id = self.records.count_of(draft, time)?;
+        loop {
+            let count = match self.counter.take_spare(&id)? {
+                Some(count) => Some(count),
+                None => self.counter.draw(&id, 1, waiter, max_wait).await?.and_then(Drawn::spend),
+            };
+            let count = count.ok_or_else(|| self.format.counter_full(draft, time))?;
+            self.warn_if_nearly_full(&id, count);
+            if let Some(number) = self.format.complete(draft, Id::Count(count, time))? {
+                return Ok(number);
+            }
+        }
+    }
+
+    /// Completes all the drafts, or spends nothing.
+    pub async fn print_batch(&self, drafts: &[Draft], waiter: Waiter) -> Result<Vec<OrderNumber>> {
+        let (time, max_wait) = (self.clock.now(), self.counter.max_wait);
+        let mut rows_by_count = HashMap::new();
+        for (row, draft) in drafts.iter().enumerate() {
+            let id = self.records.count_of(draft, time)?;
+            rows_by_count.entry(id.name).or_insert((id, Vec::new())).1.push(row);
+        }
+        let mut printing = Printing { time, waiter, max_wait, draws: Vec::new() };
+        let (mut numbers, mut prefetch_error) = (vec![None; drafts.len()], None);
+        for (id, rows) in rows_by_count.into_values() {
+            match self.print_rows(&id, &rows, drafts, &mut numbers, &mut printing).await {
+                Ok(()) => {}
+                Err(error) if error.kind() == ErrorKind::CounterFull => {
+                    self.counter.undo(printing.draws, waiter).await;
+                    return Err(error);
+                }
+                // With no wait, go on, so that every count is fetched for the next call.
+                Err(error) if max_wait.is_zero() => prefetch_error = Some(error),
+                Err(error) => return Err(error),
+            }
+        }
+        if let Some(error) = prefetch_error {
+            return Err(error);
+        }
+        for drawn in printing.draws {
+            drawn.spend();
+        }
+        Ok(numbers.into_iter().flatten().collect())
+    }
+
+    pub async fn raise(
+        &self,
+        fields: &Fields<'_>,
+        time: UnixMs,
+        next: u64,
+        waiter: Waiter,
+    ) -> Result<()> {
+        let draft = if self.records.continues_older_counts() {
+            self.format.draft(fields)?
+        } else {
+            self.format.draft_for_count(fields)?
+        };
+        let fits = self.counter.raise(&self.records.count_of(&draft, time)?, next, waiter).await?;
+        if fits { Ok(()) } else { Err(self.format.counter_full(&draft, time)) }
+    }
+
+    pub fn health(&self) -> Health {
+        let now = self.clock.now();
+        let period = self.format.period_at(now).ok();
+        // With `per=`, this fails for want of fields. One of its counts must not take the others
+        // out of service.
+        let only_draft = self.format.draft_for_count(&Fields::new()).ok();
+
+        let (mut health, fullest) = self.counter.health(period);
+        match (self.counter.damage(period), only_draft) {
+            (Some(damage), Some(_)) => health = health.failed(damage),
+            (Some(damage), None) => health.add_warning(damage.to_string()),
+            (None, _) => {}
+        }
+        let Some((left, key)) = health.counts_left.zip(fullest) else { return health };
+        if left <= self.counter.largest / NEARLY_FULL {
+            health.add_warning(self.nearly_full(&key, left));
+        }
+        match only_draft {
+            Some(draft) if left == 0 => health.failed(self.format.counter_full(&draft, now)),
+            _ => health,
+        }
+    }
+
+    /// Gives the `rows` that share one count their numbers, in rising order.
+    async fn print_rows<'a>(
+        &'a self,
+        id: &CountId,
+        mut rows: &[usize],
+        drafts: &[Draft],
+        numbers: &mut [Option<OrderNumber>],
+        printing: &mut Printing<'a>,
+    ) -> Result<()> {
+        let Printing { time, waiter, max_wait, .. } = *printing;
+        let mut last = 0;
+        while let [first, ..] = *rows {
+            let drawn = self.counter.draw(id, rows.len() as u64, waiter, max_wait).await?;
+            let drawn = drawn.ok_or_else(|| self.format.counter_full(&drafts[first], time))?;
+            for count in drawn.iter() {
+                // A later draw can hold a lower count, which another caller has put back meanwhile.
+                if let [row, rest @ ..] = rows
+                    && count > last
+                    && let Some(number) =
+                        self.format.complete(&drafts[*row], Id::Count(count, time))?
+                {
+                    numbers[*row] = Some(number);
+                    (rows, last) = (rest, count);
+                }
+            }
+            printing.draws.push(drawn);
+        }
+        self.warn_if_nearly_full(id, last);
+        Ok(())
+    }
+
+    fn warn_if_nearly_full(&self, id: &CountId, count: u64) {
+        let left = self.counter.largest.saturating_sub(count);
+        if left <= self.counter.largest / NEARLY_FULL && self.counter.is_first_warning(id) {
+            report!(warn, "{}", self.nearly_full(&self.counter.key(id), left));
+        }
+    }
+
+    fn nearly_full(&self, key: &Key, left: u64) -> String {
+        format!(
+            "the count `{}` of namespace `{}` has {left} of {} left; widen the counter before it \
+             is full, and the count carries on",
+            key.name(),
+            key.namespace(),
+            self.counter.largest
+        )
+    }
+}
