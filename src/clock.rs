@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
-use std::time::SystemTime;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
@@ -12,7 +11,8 @@ use crate::time::UnixMs;
 ///
 /// It may stall or jump either way: with a store, uniqueness does not depend on it.
 ///
-/// A function is a clock too.
+/// A function is a clock too. On Linux the default clock bypasses the C library, so libfaketime does
+/// not move it; it does move `Utc::now`.
 ///
 /// ```
 /// use orderflake::chrono::DateTime;
@@ -89,13 +89,24 @@ pub(crate) enum TimeSource {
 }
 
 impl TimeSource {
+    #[inline]
     pub fn now(&self) -> UnixMs {
         match self {
-            Self::System => match SystemTime::UNIX_EPOCH.elapsed() {
-                Ok(since) => UnixMs(since.as_millis() as i64),
-                Err(before) => UnixMs(-(before.duration().as_millis() as i64)),
-            },
+            Self::System => system_time(),
             Self::Custom(clock) => clock.now().into(),
         }
     }
+}
+
+/// `SystemTime` would add a tenth to the time of a number, and a quarter to that of a bare id.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+#[inline]
+fn system_time() -> UnixMs {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::Realtime);
+    UnixMs(time.tv_sec * 1000 + i64::from(time.tv_nsec as u32 / 1_000_000))
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+fn system_time() -> UnixMs {
+    Utc::now().into()
 }

@@ -133,7 +133,7 @@ impl Catalog {
 
     fn parse_with(&self, text: &str, mode: Mode) -> Result<Parts<'_>> {
         let exact = |text| {
-            self.iter().find_map(|(name, format)| Some(Parts::of_exact(format, text)?.named(name)))
+            self.iter().find_map(|(name, format)| Some(format.read_exact(text)?.named(name)))
         };
         if let Some(parts) = exact(text) {
             return Ok(parts);

@@ -29,7 +29,7 @@ pub(crate) fn valid_in_all(
     mut texts: impl FnMut() -> Option<String>,
 ) -> Option<String> {
     let rng = &mut Rng::with_seed(0);
-    let is_shared = |text: &String| formats.iter().all(|format| format.reads_exactly(text));
+    let is_shared = |text: &String| formats.iter().all(|format| format.read_exact(text).is_some());
     for (attempt, format) in formats.iter().cycle().take(SAMPLES).enumerate() {
         let text = texts()?;
         // Random digits rarely pass a check or look like a date, so print a real id over them. The

@@ -10,9 +10,24 @@ use crate::time::{Period, UnixMs};
 use crate::token::{Fields, Id, IdKind, MAX_FIELDS};
 
 /// A number that has its literals and fields, and waits for its id.
-#[derive(Clone, Copy)]
-pub(crate) struct Draft {
-    pub slots: Text,
+#[derive(Clone)]
+pub(crate) struct Draft(OrderNumber);
+
+impl Draft {
+    #[inline]
+    pub fn new(slots: Text) -> Self {
+        Self(OrderNumber::new(slots, None))
+    }
+
+    pub fn slots(&self) -> &Text {
+        &self.0.text
+    }
+
+    /// Call it only once [`Format::print_id`] has succeeded.
+    #[inline]
+    pub fn into_number(self) -> OrderNumber {
+        self.0
+    }
 }
 
 /// Which count a number draws on. It ends the name of the count's record.
@@ -61,24 +76,44 @@ impl Format {
         self.plan().dates.local(now).map(drop)
     }
 
-    /// The first step of printing. It can be refused, so it comes before an id is spent.
-    pub(crate) fn draft(&self, fields: &Fields<'_>) -> Result<Draft> {
-        let mut slots = self.plan().slots.text;
-        self.plan().print_fields(fields, &mut slots)?;
-        Ok(Draft { slots })
+    /// A draft with only its literals.
+    #[inline]
+    pub(crate) fn blank(&self) -> Draft {
+        Draft::new(self.plan().slots.text)
     }
 
-    /// `None` if the id has no number, which a check algorithm may decide.
-    pub(crate) fn complete(&self, draft: &Draft, id: Id) -> Result<Option<OrderNumber>> {
-        let (plan, mut slots) = (self.plan(), draft.slots);
-        if !plan.print_id(id, &mut slots)? {
-            return Ok(None);
+    /// The first step of printing. It can be refused, so it comes before an id is spent.
+    #[inline]
+    pub(crate) fn print_fields(&self, fields: &Fields<'_>, blank: &mut Draft) -> Result<()> {
+        self.plan().print_fields(fields, &mut blank.0.text)
+    }
+
+    /// The second step. Returns `false` if the id has no number, which a check algorithm may decide.
+    #[inline]
+    pub(crate) fn print_id(&self, Draft(number): &mut Draft, id: Id) -> Result<bool> {
+        let plan = self.plan();
+        if let Id::Snowflake(at) = id {
+            number.snowflake = Some(plan.id.layout().pack(at));
         }
-        let snowflake = match id {
-            Id::Snowflake(at) => Some(plan.id.layout().pack(at)),
-            Id::Count(..) | Id::Uuid(_) => None,
-        };
-        Ok(Some(OrderNumber::new(plan.to_number(&slots), snowflake)))
+        if !plan.print_id(id, &mut number.text)? {
+            return Ok(false);
+        }
+        if !plan.is_plain {
+            number.text = plan.to_number(&number.text);
+        }
+        Ok(true)
+    }
+
+    pub(crate) fn draft(&self, fields: &Fields<'_>) -> Result<Draft> {
+        let mut draft = self.blank();
+        self.print_fields(fields, &mut draft)?;
+        Ok(draft)
+    }
+
+    /// `None` if the id has no number.
+    pub(crate) fn complete(&self, draft: &Draft, id: Id) -> Result<Option<OrderNumber>> {
+        let mut draft = draft.clone();
+        Ok(self.print_id(&mut draft, id)?.then(|| draft.into_number()))
     }
 
     /// A draft with only the fields that `per=` names.
@@ -92,7 +127,7 @@ impl Format {
             })?;
             field.print(value, &mut slots)?;
         }
-        Ok(Draft { slots })
+        Ok(Draft::new(slots))
     }
 
     /// The period of the count at `time`. It fails if the date cannot be printed.
@@ -110,7 +145,7 @@ impl Format {
             if position > 0 {
                 fields.push('+');
             }
-            let printed = draft.slots.part(plan.fields[index].place);
+            let printed = draft.slots().part(plan.fields[index].place);
             printed.split(char::from(FILLER)).for_each(|part| fields.push_str(part));
         }
         Ok(Series { period: self.period_at(time)?, fields })

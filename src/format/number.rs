@@ -17,20 +17,16 @@ use crate::token::FieldValue;
 /// It compares, hashes and serializes as its text. Deserializing checks only the size, since it
 /// knows no format; give input from outside to [`Format::parse`](crate::Format::parse).
 #[derive(Clone)]
-#[repr(C)] // See `Parts`.
+#[repr(C)] // See `Parts::of_plain`.
 pub struct OrderNumber {
     pub(crate) text: Text,
-    /// Not an `Option`: a `Result` would keep its tag there, and each move would then be split.
-    snowflake: u64,
+    pub(super) snowflake: Option<Snowflake>,
 }
-
-/// Past the end of every layout.
-const NO_SNOWFLAKE: u64 = u64::MAX;
 
 impl OrderNumber {
     #[inline]
     pub(crate) fn new(text: Text, snowflake: Option<Snowflake>) -> Self {
-        Self { text, snowflake: snowflake.map_or(NO_SNOWFLAKE, u64::from) }
+        Self { text, snowflake }
     }
 
     /// The number as text.
@@ -45,7 +41,7 @@ impl OrderNumber {
     /// number that was deserialized.
     #[inline]
     pub fn snowflake(&self) -> Option<Snowflake> {
-        (self.snowflake != NO_SNOWFLAKE).then_some(Snowflake(self.snowflake))
+        self.snowflake
     }
 
     /// The number in groups of four, with no character left alone, for reading aloud. It

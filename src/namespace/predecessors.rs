@@ -56,7 +56,7 @@ impl Predecessors {
         time: UnixMs,
     ) -> Result<Option<String>> {
         let Some((reader, direct)) = self.all.get(&self.own) else { return Ok(None) };
-        let mut slots = draft.slots;
+        let mut slots = *draft.slots();
         format.plan().dates.print(time, &mut slots)?;
         self.resolve(direct, &reader.frame_of(format, &slots), &mut Known::new())
     }

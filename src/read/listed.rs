@@ -21,7 +21,7 @@ impl Format {
     /// As for [`parse`](Self::parse).
     pub fn parse_listed(&self, text: &str) -> Result<Parts<'_>> {
         let bare = unquoted(text);
-        if let Some(parts) = Parts::of_exact(self, text).or_else(|| Parts::of_exact(self, bare)) {
+        if let Some(parts) = self.read_exact(text).or_else(|| self.read_exact(bare)) {
             return Ok(parts);
         }
         let parts = self.parse(bare)?;

@@ -10,6 +10,7 @@ mod parse_error;
 mod parts;
 mod repad;
 mod serialize;
+mod spreadsheet;
 mod suggest;
 
 pub(crate) use ambiguity::amended_number;

@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 
 use super::ambiguity::{amended_number, regrouped_numbers};
 use super::input::{Input, Mode};
-use super::parse_error::{ParseError, is_decimal};
+use super::parse_error::ParseError;
 use super::parts::Parts;
+use super::spreadsheet::is_decimal;
 use super::suggest::with_suggestions;
 use crate::error::Result;
 use crate::format::Format;
@@ -60,9 +61,8 @@ impl Format {
         })
     }
 
-    #[inline(never)]
     fn parse_slowly(&self, text: &str, mode: Mode) -> Result<Parts<'_>> {
-        if let Some(parts) = Parts::of_fitted(self, text) {
+        if let Some(parts) = self.read_exact(text) {
             return Ok(parts);
         }
         let input = Input::new(text, mode)?;
@@ -127,8 +127,13 @@ impl Format {
         }
     }
 
-    pub(crate) fn reads_exactly(&self, text: &str) -> bool {
-        Parts::of_exact(self, text).is_some()
+    /// The parts, if `text` is exactly as printed.
+    #[inline]
+    pub(crate) fn read_exact(&self, text: &str) -> Option<Parts<'_>> {
+        if self.plan().is_plain {
+            return Parts::of_plain(self, text);
+        }
+        self.read_valid(&self.fit_exactly(text)?).ok()
     }
 
     /// The padded text of a number that has the format's characters exactly as printed.

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use chrono::{DateTime, FixedOffset, NaiveDate};
 
-use super::parse_error::zeroed_tail;
+use super::spreadsheet::zeroed_tail;
 use crate::format::{Format, OrderNumber};
 use crate::snowflake::{Snowflake, SnowflakeParts};
 use crate::text::{Place, Text};
@@ -28,8 +28,7 @@ use crate::token::{Coordinate, Field, FieldKind, Reading};
 /// # Ok::<(), orderflake::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-// In this order, every move of the text is in the same 16-byte pieces, so none stalls.
-#[repr(C)]
+#[repr(C)] // See `of_plain`.
 pub struct Parts<'f> {
     format: &'f Format,
     count: Option<NonZeroU64>,
@@ -41,43 +40,28 @@ pub struct Parts<'f> {
 }
 
 impl<'f> Parts<'f> {
+    #[inline]
     pub(super) fn new(format: &'f Format, slots: Text, reading: Reading) -> Self {
         let (plan, Reading { date, snowflake, count }) = (format.plan(), reading);
-        let (text, slots) =
-            if plan.is_plain { (slots, None) } else { (plan.to_number(&slots), Some(slots)) };
-        Self { format, name: None, number: OrderNumber::new(text, snowflake), date, count, slots }
+        let number = OrderNumber::new(plan.to_number(&slots), snowflake);
+        Self { format, name: None, number, slots: (!plan.is_plain).then_some(slots), date, count }
     }
 
-    /// The parts, if `text` is exactly as printed.
-    #[inline]
-    pub(crate) fn of_exact(format: &'f Format, text: &str) -> Option<Self> {
-        Self::of_plain(format, text).or_else(|| Self::of_fitted(format, text))
-    }
-
-    /// Like `of_exact`, for a format with no mask or filler.
+    /// The parts of a text exactly as printed, if the format has no mask and no filler.
     ///
-    /// They are put together in the caller, since moving them whole took a quarter of the time.
+    /// They are put together in the caller. Moving them, or moving the text in pieces that are not
+    /// aligned as `repr(C)` has them, would add a third to the time of parsing.
     #[inline(always)]
     pub(super) fn of_plain(format: &'f Format, text: &str) -> Option<Self> {
         let plan = format.plan();
         if !plan.is_plain || text.len() != plan.slots.text.len() {
             return None;
         }
-        // Copied first, because the processor stalls on moving bytes that were only just written.
-        let (mut copy, mut reading) = (Text::EMPTY, Reading::default());
+        let mut copy = Text::EMPTY;
         copy.fill(text);
-        plan.read_into(text.as_bytes(), &mut reading).ok()?;
-        let Reading { date, snowflake, count } = reading;
+        let Reading { date, snowflake, count } = plan.read(text.as_bytes()).ok()?;
         let number = OrderNumber::new(copy, snowflake);
         Some(Self { format, name: None, number, date, count, slots: None })
-    }
-
-    /// Like `of_exact`, for a format with a mask or filler.
-    pub(super) fn of_fitted(format: &'f Format, text: &str) -> Option<Self> {
-        if format.plan().is_plain {
-            return None;
-        }
-        format.read_fitted(&format.fit_exactly(text)?).ok()
     }
 
     pub(crate) fn named(self, name: &'f str) -> Self {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::input::{Input, Mode};
-use super::parse_error::{ParseError, is_decimal, is_scientific, zeroed_tail};
+use super::parse_error::ParseError;
 use super::parts::Parts;
 use super::repad::whole_repaddings;
+use super::spreadsheet::{is_decimal, is_scientific, zeroed_tail};
 use crate::error::Error;
 use crate::format::{Format, OrderNumber};
 use crate::template::Holds;

@@ -290,12 +290,7 @@ impl Layout {
     #[inline]
     pub(crate) fn ticks_until(&self, time: UnixMs) -> Option<Tick> {
         let elapsed = u64::try_from(time.0.checked_sub(self.epoch.0)?).ok()?;
-        Some(Tick(self.whole_ticks(elapsed)))
-    }
-
-    #[inline]
-    fn whole_ticks(&self, ms: u64) -> u64 {
-        if self.tick_ms <= 1 { ms } else { ms / self.tick_ms() }
+        Some(Tick(elapsed / self.tick_ms()))
     }
 
     /// The tick that holds `time`, if it is within the layout's life.
@@ -332,7 +327,7 @@ impl Layout {
         Snowflake(at.tick.0 * self.ids_per_tick() + within_tick)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn unpack(&self, id: Snowflake) -> Coordinates {
         let (tick, rest) = (id.0 / self.ids_per_tick(), id.0 % self.ids_per_tick());
         let (workers, sequences) = (u64::from(self.workers), u64::from(self.sequences));

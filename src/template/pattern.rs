@@ -46,7 +46,7 @@ impl Holds {
     }
 
     /// The character meant: itself, or else the digit or letter that it looks like.
-    #[inline(always)]
+    #[inline]
     pub fn interpret(self, character: char) -> Option<char> {
         if self.admits(character) { Some(character) } else { self.look_alike(character) }
     }

@@ -37,8 +37,13 @@ impl Plan {
         self.mask.as_ref().map_or(*padded, |mask| mask.remove(padded.as_bytes(), self.slots.text))
     }
 
+    #[inline]
     pub fn to_number(&self, slots: &Text) -> Text {
-        self.mask.as_ref().map_or_else(|| slots.without_filler(), |mask| mask.add(slots))
+        match &self.mask {
+            Some(mask) => mask.add(slots),
+            None if self.is_plain => *slots,
+            None => slots.without_filler(),
+        }
     }
 
     /// Where a token's place is in the padded text.
@@ -47,68 +52,44 @@ impl Plan {
     }
 
     /// The first step of printing. It can be refused, so it comes before an id is spent.
-    #[inline(always)]
+    #[inline]
     pub fn print_fields(&self, fields: &Fields<'_>, slots: &mut Text) -> Result<()> {
         if fields.entries().len() != self.fields.len() {
             return Err(self.wrong_names(fields));
         }
-        for (field, given) in self.fields.iter().zip(fields.entries()) {
-            if !field.print_quickly(given, slots) {
-                self.print_field(field, fields, slots)?;
-            }
+        for field in &self.fields {
+            field.print(fields.get(&field.name).ok_or_else(|| self.wrong_names(fields))?, slots)?;
         }
         Ok(())
     }
 
-    #[inline(never)]
-    fn print_field(&self, field: &Field, fields: &Fields<'_>, slots: &mut Text) -> Result<()> {
-        field.print(fields.get(&field.name).ok_or_else(|| self.wrong_names(fields))?, slots)
-    }
-
     /// The second step. Returns `false` if the check has no value for this id.
-    #[inline(always)]
+    #[inline]
     pub fn print_id(&self, id: Id, slots: &mut Text) -> Result<bool> {
         self.id.print(id, &self.dates, slots)?;
         Ok(self.print_check(slots))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn print_check(&self, slots: &mut Text) -> bool {
         self.check.as_ref().is_none_or(|check| check.print(slots))
     }
 
     /// `slots` must be as long as the stencil. The error is the first met; see `diagnose`.
     pub fn read(&self, slots: &[u8]) -> Result<Reading, ReadError> {
-        let mut reading = Reading::default();
-        self.read_into(slots, &mut reading).map(|()| reading)
-    }
-
-    /// Fills a default `reading` in place, since moving one took a tenth of the time of parsing.
-    #[inline(never)]
-    pub fn read_into(&self, slots: &[u8], reading: &mut Reading) -> Result<(), ReadError> {
-        if !self.literals.is_empty() {
-            self.check_literals(slots)?;
-        }
-        for field in &self.fields {
-            if !field.could_print(slots) {
-                return Err(Reason::Not("a value that this field can print").at(field.place));
-            }
-        }
-        self.id.read(&self.dates, slots, reading)?;
-        match &self.check {
-            Some(check) if !check.holds(slots) => Err(Reason::Check.at(check.place)),
-            _ => Ok(()),
-        }
-    }
-
-    #[inline(never)]
-    fn check_literals(&self, slots: &[u8]) -> Result<(), ReadError> {
         let differs =
             |place: &&Place| slots[place.range()] != self.slots.text.as_bytes()[place.range()];
-        self.literals
-            .iter()
-            .find(differs)
-            .map_or(Ok(()), |&place| Err(Reason::Unexpected.at(place)))
+        if let Some(&place) = self.literals.iter().find(differs) {
+            return Err(Reason::Unexpected.at(place));
+        }
+        if let Some(field) = self.fields.iter().find(|field| !field.could_print(slots)) {
+            return Err(Reason::Not("a value that this field can print").at(field.place));
+        }
+        let reading = self.id.read(&self.dates, slots)?;
+        match &self.check {
+            Some(check) if !check.holds(slots) => Err(Reason::Check.at(check.place)),
+            _ => Ok(reading),
+        }
     }
 
     /// The error to report for slots that hold the right kinds of character. A failed check comes

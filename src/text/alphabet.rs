@@ -109,7 +109,7 @@ impl Alphabet {
     }
 
     /// Fills `out` with `value`, which must fit, padded on the left.
-    #[inline(always)]
+    #[inline]
     pub fn write(&self, out: &mut [u8], value: u64) {
         if self.is_decimal {
             decimal::write(out, value)
@@ -119,7 +119,7 @@ impl Alphabet {
     }
 
     /// `None` for a character outside the alphabet, or a value past 64 bits.
-    #[inline(always)]
+    #[inline]
     pub fn read(&self, text: &[u8]) -> Option<u64> {
         if self.is_decimal { decimal::read(text) } else { self.read_wide(text)?.try_into().ok() }
     }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use super::decimal;
-
 pub(crate) const MAX_NUMBER_BYTES: usize = 64;
 
 /// Fills the unused end of a slot whose token varies in length. It is removed from the finished
@@ -19,6 +17,7 @@ pub(crate) struct Place {
 
 impl Place {
     /// The range must lie within a [`Text`].
+    #[inline]
     pub fn new(range: Range<usize>) -> Self {
         Self { start: range.start as u8, width: range.len() as u8 }
     }
@@ -46,9 +45,9 @@ impl Place {
     }
 }
 
-/// UTF-8 text of up to [`MAX_NUMBER_BYTES`], with zero bytes after it.
+/// UTF-8 text of up to [`MAX_NUMBER_BYTES`].
 #[derive(Clone, Copy, Debug)]
-#[repr(C, align(8))]
+#[repr(C, align(8))] // See `Parts::of_plain`.
 pub(crate) struct Text {
     bytes: [u8; MAX_NUMBER_BYTES],
     len: u8,
@@ -64,19 +63,11 @@ impl Text {
         Some(new)
     }
 
-    /// Like `push`, for an empty buffer and a text that fits.
-    #[inline(always)]
+    /// Like `push`, for an empty buffer and a text that fits. Unlike `new`, it moves nothing.
+    #[inline]
     pub fn fill(&mut self, text: &str) {
-        let (from, to) = (text.as_bytes(), &mut self.bytes[..text.len()]);
-        // The commonest lengths are two moves that may overlap, with no call to `memcpy`.
-        if let 16..=32 = from.len() {
-            let last = from.len() - 16;
-            to[..16].copy_from_slice(&from[..16]);
-            to[last..].copy_from_slice(&from[last..]);
-        } else {
-            to.copy_from_slice(from);
-        }
-        self.len = from.len() as u8;
+        self.bytes[..text.len()].copy_from_slice(text.as_bytes());
+        self.len = text.len() as u8;
     }
 
     /// Appends `text`, unless it does not fit.
@@ -101,17 +92,15 @@ impl Text {
 
     #[inline]
     pub fn as_str(&self) -> &str {
-        // Validation runs 16 aligned bytes at a time and crawls over a remainder, so include the
-        // zeros that round the text up.
-        let padded = if self.len <= 32 { &self.bytes[..32] } else { &self.bytes };
-        std::str::from_utf8(padded).ok().and_then(|text| text.get(..self.len())).unwrap_or_default()
+        self.part(Place { start: 0, width: self.len })
     }
 
     /// The text of one token.
     #[inline]
     pub fn part(&self, place: Place) -> &str {
-        let bytes = &self.bytes[place.range()];
-        decimal::as_short_str(bytes).unwrap_or_else(|| str::from_utf8(bytes).unwrap_or_default())
+        let text = str::from_utf8(&self.bytes[place.range()]);
+        debug_assert!(text.is_ok(), "tokens print only ASCII");
+        text.unwrap_or_default()
     }
 
     /// The bytes of one token. What is written to them must be UTF-8.

@@ -25,14 +25,6 @@ enum Rules {
 }
 
 impl Rules {
-    /// One number for each set of rules. Offsets are less than a day.
-    fn key(self) -> i32 {
-        match self {
-            Self::Fixed(offset) => offset.local_minus_utc(),
-            Self::Named(zone) => DAY_SECONDS as i32 + zone as i32,
-        }
-    }
-
     fn offset_at(self, time: UnixMs) -> FixedOffset {
         let Self::Named(zone) = self else { return self.frozen_offset_at(time) };
         // jiff's years end with 9999, and no date past them is printed.
@@ -58,7 +50,6 @@ fn current_offset(zone: Tz, time: UnixMs) -> Option<FixedOffset> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Zone {
     rules: Rules,
-    key: i32,
     reference: FixedOffset,
 }
 
@@ -78,7 +69,7 @@ impl Zone {
             };
             return Err(ErrorKind::Config.error(format!("unknown zone `{}`; {fix}", excerpt(name))));
         };
-        Ok(Self { rules, key: rules.key(), reference: rules.frozen_offset_at(REFERENCE_TIME) })
+        Ok(Self { rules, reference: rules.frozen_offset_at(REFERENCE_TIME) })
     }
 
     /// The offset that serials count from, which no later zone rule can change.
@@ -89,8 +80,7 @@ impl Zone {
 
     /// This zone as if it kept its reference offset for ever.
     pub fn frozen(&self) -> Self {
-        let rules = Rules::Fixed(self.reference);
-        Self { rules, key: rules.key(), ..*self }
+        Self { rules: Rules::Fixed(self.reference), ..*self }
     }
 
     pub fn leaves_reference_offset(&self) -> bool {
@@ -113,27 +103,23 @@ impl Zone {
     }
 
     /// The wall-clock second that holds `time`, or `None` outside the years 0 to 9999.
-    #[inline(always)]
+    ///
+    /// A zone look-up costs more than all the rest of a number, so each thread keeps its last.
+    #[inline]
     pub fn local(&self, time: UnixMs) -> Option<LocalTime> {
-        let (key, start) = LAST_SECOND.get();
-        if key != self.key || time.0.wrapping_sub(start).cast_unsigned() >= 1000 {
-            self.look_up(time);
+        thread_local! {
+            static LAST: Cell<Option<(Rules, i64, LocalTime)>> = const { Cell::new(None) };
         }
-        LAST_LOCAL_TIME.get()
-    }
-
-    #[cold]
-    fn look_up(&self, time: UnixMs) {
         let second = time.0.div_euclid(1000);
-        LAST_SECOND.set((self.key, second * 1000));
-        LAST_LOCAL_TIME.set(LocalTime::new(second, self.rules.offset_at(time).local_minus_utc()));
+        if let Some((rules, last_second, local)) = LAST.get()
+            && (rules, last_second) == (self.rules, second)
+        {
+            return Some(local);
+        }
+        let local = LocalTime::new(second, self.rules.offset_at(time).local_minus_utc())?;
+        LAST.set(Some((self.rules, second, local)));
+        Some(local)
     }
-}
-
-// A zone look-up costs more than all the rest of a number, and its answer holds for a second.
-thread_local! {
-    static LAST_SECOND: Cell<(i32, i64)> = const { Cell::new((i32::MIN, 0)) };
-    static LAST_LOCAL_TIME: Cell<Option<LocalTime>> = const { Cell::new(None) };
 }
 
 impl fmt::Display for Zone {
@@ -157,23 +143,14 @@ pub(crate) struct LocalTime {
     pub date: NaiveDate,
     pub second_of_day: u32,
     pub offset_seconds: i32,
-    /// The characters `YYYYMMDD`, the first in the lowest byte.
-    pub digits: u64,
 }
 
 impl LocalTime {
     pub fn new(unix_second: i64, offset_seconds: i32) -> Option<Self> {
         let local = unix_second + i64::from(offset_seconds);
         let date = DateTime::from_timestamp(local, 0)?.date_naive();
-        let year = u16::try_from(date.year()).ok().filter(|&year| year <= 9999)?;
-        let number = u64::from(year) * 10_000 + u64::from(date.month() * 100 + date.day());
-        let digit = |power| u64::from(b'0') + number / 10_u64.pow(power) % 10;
-        Some(Self {
-            date,
-            digits: (0..8).fold(0, |digits, power| digits << 8 | digit(power)),
-            second_of_day: local.rem_euclid(DAY_SECONDS) as u32,
-            offset_seconds,
-        })
+        let second_of_day = local.rem_euclid(DAY_SECONDS) as u32;
+        (0..=9999).contains(&date.year()).then_some(Self { date, second_of_day, offset_seconds })
     }
 }
 

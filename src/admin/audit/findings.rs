@@ -141,7 +141,7 @@ impl<'f> Findings<'f> {
     fn report_gap(&mut self, key: Key<'_>) {
         let next = text(key.number);
         let parts = self.format.parse_exact(&next);
-        let draft = parts.map(|parts| (Draft { slots: *parts.slots() }, self.times.of(&parts)));
+        let draft = parts.map(|parts| (Draft::new(*parts.slots()), self.times.of(&parts)));
         let has_number = |&count: &u64| {
             let Ok((draft, time)) = &draft else { return true };
             !matches!(self.format.complete(draft, Id::Count(count, *time)), Ok(None))

@@ -74,12 +74,12 @@ impl<'f> Audit<'f> {
         let parts = self.format.parse_listed(number)?;
         self.series.clear();
         if parts.counter().is_some() {
-            let (draft, time) = (Draft { slots: *parts.slots() }, self.times.of(&parts));
+            let (draft, time) = (Draft::new(*parts.slots()), self.times.of(&parts));
             let (series, dates) = (self.format.series(&draft, time)?, &self.format.plan().dates);
             let lacks_year = || parts.days().is_none() && !series.period.to_string().is_empty();
             let _ = match *self.period_lacks_year.get_or_insert_with(lacks_year) {
                 true => {
-                    let digits = dates.tweak(draft.slots.as_bytes());
+                    let digits = dates.tweak(draft.slots().as_bytes());
                     write!(self.series, "{}/{}", digits.escape_ascii(), series.fields)
                 }
                 false => write!(self.series, "{}/{}", series.period, series.fields),

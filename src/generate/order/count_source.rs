@@ -30,6 +30,15 @@ struct Printing<'a> {
 }
 
 impl CountSource {
+    /// A count for the draft, if one needs no wait.
+    pub fn at_hand(&self, draft: &Draft) -> Result<Option<Id>> {
+        let time = self.clock.now();
+        let id = self.records.count_of(draft, time)?;
+        let Some(count) = self.counter.take_spare(&id)? else { return Ok(None) };
+        self.warn_if_nearly_full(&id, count);
+        Ok(Some(Id::Count(count, time)))
+    }
+
     /// Completes a draft. Its date and its period both come from `time`.
     pub async fn print(
         &self,
@@ -107,7 +116,7 @@ impl CountSource {
         let only_draft = self.format.draft_for_count(&Fields::new()).ok();
 
         let (mut health, fullest) = self.counter.health(period);
-        match (self.counter.damage(period), only_draft) {
+        match (self.counter.damage(period), &only_draft) {
             (Some(damage), Some(_)) => health = health.failed(damage),
             (Some(damage), None) => health.add_warning(damage.to_string()),
             (None, _) => {}

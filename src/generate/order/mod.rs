@@ -16,7 +16,7 @@ pub(super) use self::uuid::UuidSource;
 use super::health::Health;
 use super::snowflake::SnowflakeGenerator;
 use crate::error::Result;
-use crate::format::{Format, Id, OrderNumber};
+use crate::format::{Draft, Format, Id, OrderNumber};
 use crate::threads::{Waiter, block_on};
 use crate::token::Fields;
 
@@ -60,7 +60,7 @@ impl OrderGenerator {
     /// failover that may have lost counts; or as for [`SnowflakeGenerator::generate`].
     #[inline]
     pub fn generate(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
-        block_on(self.next(fields, Waiter::Thread, self.max_wait()))
+        self.next_blocking(fields, self.max_wait())
     }
 
     /// The next number, without ever waiting.
@@ -72,7 +72,7 @@ impl OrderGenerator {
     /// As for [`generate`](Self::generate), with [`retry_after`](crate::Error::retry_after).
     #[inline]
     pub fn try_generate(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
-        block_on(self.next(fields, Waiter::Thread, Duration::ZERO))
+        self.next_blocking(fields, Duration::ZERO)
     }
 
     /// Like [`generate`](Self::generate), without blocking the runtime. A waiting call takes no
@@ -95,7 +95,7 @@ impl OrderGenerator {
     /// As for [`generate`](Self::generate).
     #[cfg(feature = "tokio")]
     pub async fn generate_async(&self, fields: &Fields<'_>) -> Result<OrderNumber> {
-        self.next(fields, Waiter::Task, self.max_wait()).await
+        self.next(&self.format.draft(fields)?, Waiter::Task, self.max_wait()).await
     }
 
     /// The format, which also parses the numbers.
@@ -144,25 +144,46 @@ impl OrderGenerator {
         self.close_as(Waiter::Task).await
     }
 
-    async fn next(
-        &self,
-        fields: &Fields<'_>,
-        waiter: Waiter,
-        max_wait: Duration,
-    ) -> Result<OrderNumber> {
-        let draft = self.format.draft(fields)?;
+    #[inline]
+    fn next_blocking(&self, fields: &Fields<'_>, max_wait: Duration) -> Result<OrderNumber> {
+        let mut draft = self.format.blank();
+        // Nearly every call has an id at hand, and making a future would double its time.
+        if self.print_at_hand(fields, &mut draft)? {
+            return Ok(draft.into_number());
+        }
+        self.wait_for_next(fields, max_wait)
+    }
+
+    #[cold]
+    fn wait_for_next(&self, fields: &Fields<'_>, max_wait: Duration) -> Result<OrderNumber> {
+        block_on(self.next(&self.format.draft(fields)?, Waiter::Thread, max_wait))
+    }
+
+    /// Returns whether an id needed no wait, and has completed the draft.
+    fn print_at_hand(&self, fields: &Fields<'_>, draft: &mut Draft) -> Result<bool> {
+        self.format.print_fields(fields, draft)?;
+        let id = match &self.source {
+            Source::Snowflakes(ids) => ids.at_hand().map(Id::Snowflake),
+            Source::Counter(counts) => counts.at_hand(draft)?,
+            #[cfg(feature = "uuid")]
+            Source::Uuids(_) => None,
+        };
+        id.map_or(Ok(false), |id| self.format.print_id(draft, id))
+    }
+
+    async fn next(&self, draft: &Draft, waiter: Waiter, max_wait: Duration) -> Result<OrderNumber> {
         match &self.source {
             Source::Snowflakes(ids) => loop {
                 let id = Id::Snowflake(ids.issue(1, waiter, max_wait).await?);
-                if let Some(number) = self.format.complete(&draft, id)? {
+                if let Some(number) = self.format.complete(draft, id)? {
                     return Ok(number);
                 }
             },
             Source::Counter(counts) => {
-                counts.print(&draft, counts.clock.now(), waiter, max_wait).await
+                counts.print(draft, counts.clock.now(), waiter, max_wait).await
             }
             #[cfg(feature = "uuid")]
-            Source::Uuids(uuids) => uuids.print(&self.format, &draft),
+            Source::Uuids(uuids) => uuids.print(&self.format, draft),
         }
     }
 

@@ -40,7 +40,7 @@ pub(crate) struct Allocation {
 impl Cursor {
     /// Spends `count` positions from the one that `choose` picks at or after the first free one.
     /// A refusal changes nothing.
-    #[inline(always)]
+    #[inline]
     pub fn issue(
         &self,
         count: u64,

@@ -37,6 +37,7 @@ impl Issuer {
     }
 
     /// Spends `count` ids in a row, at most a [burst](Sequencer::burst), and returns the first.
+    #[inline]
     pub fn issue(&self, count: u64) -> Result<Allocation, Refusal> {
         let layout = &self.timing.layout;
         let mut time = self.clock.now();

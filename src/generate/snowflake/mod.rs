@@ -77,9 +77,9 @@ impl SnowflakeGenerator {
     /// out, [`Busy`](ErrorKind::Busy) and [`ClockBehind`](ErrorKind::ClockBehind) are all
     /// temporary. [`Expired`](ErrorKind::Expired) and [`Forked`](ErrorKind::Forked) are permanent. A
     /// refused call changes nothing.
-    #[inline(always)]
+    #[inline]
     pub fn generate(&self) -> Result<Snowflake> {
-        block_on(self.next(Waiter::Thread, self.0.max_wait))
+        self.next_blocking(self.0.max_wait)
     }
 
     /// The next id, without ever waiting.
@@ -89,7 +89,7 @@ impl SnowflakeGenerator {
     /// As for [`generate`](Self::generate), with [`retry_after`](crate::Error::retry_after).
     #[inline]
     pub fn try_generate(&self) -> Result<Snowflake> {
-        block_on(self.next(Waiter::Thread, Duration::ZERO))
+        self.next_blocking(Duration::ZERO)
     }
 
     /// Like [`generate`](Self::generate), without blocking the runtime. Cancelling it spends no id.
@@ -99,7 +99,7 @@ impl SnowflakeGenerator {
     /// As for [`generate`](Self::generate).
     #[cfg(feature = "tokio")]
     pub async fn generate_async(&self) -> Result<Snowflake> {
-        self.next(Waiter::Task, self.0.max_wait).await
+        Ok(self.layout().pack(self.issue(1, Waiter::Task, self.0.max_wait).await?))
     }
 
     /// The layout of the ids.
@@ -187,8 +187,21 @@ impl SnowflakeGenerator {
         }
     }
 
-    async fn next(&self, waiter: Waiter, max_wait: Duration) -> Result<Snowflake> {
-        Ok(self.layout().pack(self.issue(1, waiter, max_wait).await?))
+    /// An id, if one needs no wait.
+    pub(crate) fn at_hand(&self) -> Option<Coordinates> {
+        let Running { issuer, renewer, .. } = &*self.0;
+        if renewer.fork.has_forked() {
+            return None;
+        }
+        issuer.issue(1).ok().map(|allocation| issuer.coordinates(allocation))
+    }
+
+    fn next_blocking(&self, max_wait: Duration) -> Result<Snowflake> {
+        let at = match self.at_hand() {
+            Some(at) => at,
+            None => block_on(self.issue(1, Waiter::Thread, max_wait))?,
+        };
+        Ok(self.layout().pack(at))
     }
 
     fn attempt(&self, count: u64) -> Result<Allocation, Retry> {

@@ -1,7 +1,5 @@
 //! Which position comes next: one pure rule for a burst, a spent tick and a clock that stepped back.
 
-use fastdivide::DividerU64;
-
 use crate::snowflake::Tick;
 
 /// An id's index among those of its worker: `tick * sequences + sequence`.
@@ -11,7 +9,6 @@ pub(crate) struct Position(pub u64);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sequencer {
     sequences: u64,
-    by_sequences: DividerU64,
     /// How many ticks ids may run ahead of the clock.
     lead: u64,
     burst: u64,
@@ -20,8 +17,7 @@ pub(crate) struct Sequencer {
 impl Sequencer {
     pub fn new(sequences: u32, lead: u64) -> Self {
         let sequences = sequences.into();
-        let by_sequences = DividerU64::divide_by(sequences);
-        Self { sequences, by_sequences, lead, burst: (lead + 1) * sequences }
+        Self { sequences, lead, burst: (lead + 1) * sequences }
     }
 
     #[inline]
@@ -31,7 +27,7 @@ impl Sequencer {
 
     #[inline]
     pub fn tick_of(&self, position: Position) -> Tick {
-        Tick(self.by_sequences.divide(position.0))
+        Tick(position.0 / self.sequences)
     }
 
     /// The first tick that has nothing spent, if `free` is the first unspent position.

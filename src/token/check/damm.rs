@@ -23,7 +23,8 @@ const STEPS: [[u8; 10]; 10] = [
 const STATE_BITS: u8 = 6;
 
 /// Two steps of [`STEPS`] from every state, by the [index](pair_index) of two digits. A step is then
-/// one shift, and no look-up waits for the step before.
+/// one shift, and no look-up waits for the step before. Twenty single steps take half as long as all the
+/// rest of parsing.
 static PAIRS: [u64; 256] = {
     let mut pairs = [0; _];
     let mut n = 0;

@@ -114,7 +114,7 @@ impl CheckSpec {
         )?;
         let values = Values::any(algorithm.prints.chars(), algorithm.width);
         let place = stencil.push_slot(Role::Check, values)?;
-        Ok(Check { algorithm, place, covered: Vec::new(), single_run: None, digit_run: None })
+        Ok(Check { algorithm, place, covered: Vec::new(), single_run: None })
     }
 }
 
@@ -141,8 +141,6 @@ pub(crate) struct Check {
     covered: Vec<Place>,
     /// The payload, if it can be used where it is.
     single_run: Option<Place>,
-    /// The payload and the check, if the check is one digit that directly follows `single_run`.
-    digit_run: Option<Place>,
 }
 
 /// Why a check does not suit the rest of its template.
@@ -207,56 +205,30 @@ impl Check {
         };
         if let ([run], true) = (&self.covered[..], covered.iter().all(is_ready)) {
             self.single_run = Some(*run);
-            let is_next = run.range().end == self.place.range().start;
-            let is_digit = self.place.width() == 1 && self.algorithm.prints == Alphabet::DECIMAL;
-            self.digit_run = (is_next && is_digit).then(|| run.through(self.place));
         }
         Ok(())
     }
 
     /// Returns `false` if the rest of the text has no check value.
-    #[inline(always)]
+    #[inline]
     pub fn print(&self, text: &mut Text) -> bool {
-        match self.digit_run.map(|run| text.slot(run)) {
-            Some([payload @ .., digit]) => {
-                (self.algorithm.compute)(payload).map(|value| *digit = b'0' + value).is_some()
-            }
-            _ => self.print_any(text),
-        }
-    }
-
-    /// The covered characters must already be known to suit their tokens.
-    #[inline(always)]
-    pub fn holds(&self, text: &[u8]) -> bool {
-        match self.digit_run.map(|run| &text[run.range()]) {
-            Some([payload @ .., digit]) => (self.algorithm.compute)(payload) == Some(digit ^ b'0'),
-            _ => self.holds_any(text),
-        }
-    }
-
-    #[inline(never)]
-    fn print_any(&self, text: &mut Text) -> bool {
         let Some(value) = self.compute(text.as_bytes()) else { return false };
         self.algorithm.prints.write(text.slot(self.place), value.into());
         true
     }
 
-    #[inline(never)]
-    fn holds_any(&self, text: &[u8]) -> bool {
+    /// The covered characters must already be known to suit their tokens.
+    #[inline]
+    pub fn holds(&self, text: &[u8]) -> bool {
         let printed = self.algorithm.prints.read(&text[self.place.range()]);
         self.compute(text).is_some_and(|value| printed == Some(value.into()))
     }
 
-    #[inline(always)]
+    #[inline]
     fn compute(&self, text: &[u8]) -> Option<u8> {
-        match self.single_run {
-            Some(run) => (self.algorithm.compute)(&text[run.range()]),
-            None => self.gather_and_compute(text),
+        if let Some(run) = self.single_run {
+            return (self.algorithm.compute)(&text[run.range()]);
         }
-    }
-
-    #[inline(never)]
-    fn gather_and_compute(&self, text: &[u8]) -> Option<u8> {
         let mut payload = ArrayVec::<u8, MAX_NUMBER_BYTES>::new();
         for place in &self.covered {
             let characters = text[place.range()].iter().filter(|c| c.is_ascii_alphanumeric());

@@ -85,6 +85,7 @@ impl Year {
         if self.is_short { SHORT_YEARS } else { (-shift).max(0)..=(9999 - shift).min(9999) }
     }
 
+    #[inline]
     fn printed(self, year: i32) -> u32 {
         let shifted = year + i32::from(self.shift);
         if self.is_short { shifted.rem_euclid(100) } else { shifted }.cast_unsigned()

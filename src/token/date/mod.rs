@@ -32,6 +32,8 @@ pub(crate) struct Dates {
     pub directives: Directives,
     /// From the first directive to the last.
     pub place: Place,
+    /// Whether `place` holds nothing but the directives.
+    pub is_one_run: bool,
     slots: Vec<(Directive, Place)>,
     /// The indexes of the slots that print a day or more, coarsest first.
     calendar: Vec<usize>,
@@ -72,6 +74,7 @@ impl Dates {
         Self {
             zone,
             place: place.unwrap_or_default(),
+            is_one_run: Place::runs(slots.iter().map(|&(_, place)| place)).len() <= 1,
             calendar,
             clock,
             plain: PlainDate::find(&slots),
@@ -100,58 +103,30 @@ impl Dates {
     }
 
     /// The wall-clock time, if its year can be printed.
-    #[inline(always)]
+    #[inline]
     pub fn local(&self, time: UnixMs) -> Result<LocalTime> {
         let local = self.zone.local(time).filter(|local| self.printable.contains(&local.date));
         local.ok_or_else(|| self.unprintable_year(time))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn print(&self, time: UnixMs, text: &mut Text) -> Result<LocalTime> {
         let local = self.local(time)?;
-        match &self.plain {
-            Some(plain) => plain.print(local.digits, text),
-            None => {
-                for &(directive, place) in &self.slots {
-                    decimal::write(text.slot(place), directive.printed(&local, time).into());
-                }
-            }
+        for &(directive, place) in &self.slots {
+            decimal::write(text.slot(place), directive.printed(&local, time).into());
         }
         Ok(local)
     }
 
-    /// Whether [`print_plain`](Self::print_plain) prints all the dates, if there are any.
     #[inline]
-    pub fn is_plain(&self) -> bool {
-        self.plain.is_some() || self.slots.is_empty()
-    }
-
-    /// `digits` are those of a time that [`print`](Self::print) has accepted.
-    #[inline(always)]
-    pub fn print_plain(&self, digits: u64, text: &mut Text) {
-        if let Some(plain) = &self.plain {
-            plain.print(digits, text);
-        }
-    }
-
-    #[inline(always)]
     pub fn read(&self, text: &[u8]) -> Result<Shown, ReadError> {
-        if let Some(plain) = &self.plain
-            && let Some(shown) = plain.read(text)
-        {
-            return Ok(shown);
-        }
         if self.slots.is_empty() {
             return Ok(Shown::default());
         }
-        // Taken apart, so that the plain date's result need not go through memory too.
-        let Shown { day, period } = self.read_any(text)?;
-        Ok(Shown { day, period })
-    }
-
-    #[inline(never)]
-    fn read_any(&self, text: &[u8]) -> Result<Shown, ReadError> {
-        self.printed(text)?.shown()
+        match self.plain.as_ref().and_then(|plain| plain.read(text)) {
+            Some(shown) => Ok(shown),
+            None => self.printed(text)?.shown(),
+        }
     }
 
     /// The directives' values, each known to be within its own range.
@@ -161,7 +136,7 @@ impl Dates {
 
     /// Whether some offset within [`DRIFT`] of the reference would print this date at `time`.
     /// `shown` is what `text` reads as.
-    #[inline(always)]
+    #[inline]
     pub fn could_show(&self, text: &[u8], shown: &Shown, time: UnixMs) -> bool {
         match &shown.period {
             Some(period) if self.finest != Unit::Millisecond => {
@@ -174,7 +149,7 @@ impl Dates {
     }
 
     /// Refuses a printed date that reading would not accept beside an id of this time.
-    #[inline(always)]
+    #[inline]
     pub fn check_readable(&self, local: &LocalTime, time: UnixMs, text: &Text) -> Result<()> {
         if DRIFT.contains(&(local.offset_seconds - self.reference_seconds())) {
             return Ok(());

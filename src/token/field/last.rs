@@ -32,10 +32,6 @@ impl Spec for Last {
         Some(())
     }
 
-    fn is_last_digits(&self) -> bool {
-        true
-    }
-
     fn wanted(&self, name: &str, _: &str) -> String {
         wanted_id(name)
     }

@@ -21,11 +21,11 @@ use fastrand::Rng;
 pub(super) use self::parent::parent_name;
 pub(crate) use self::parent::{Parent, Parents};
 pub(crate) use self::value::MAX_FIELDS;
+use self::value::Value;
 pub use self::value::{FieldValue, Fields};
-use self::value::{Value, same_name};
 use super::{Content, Role, Stencil};
 use crate::error::{ErrorKind, Result};
-use crate::text::{FILLER, Place, Text, Values, decimal};
+use crate::text::{FILLER, Place, Text, Values};
 
 /// `None` if the text is meant for another parser.
 type Parsed = Option<Result<FieldSpec, String>>;
@@ -79,11 +79,6 @@ pub(crate) trait Spec: Debug + Send + Sync + RefUnwindSafe {
     /// A shortcut for `print`. `None` falls back on it.
     fn print_integer(&self, _value: u64, _slot: &mut [u8]) -> Option<()> {
         None
-    }
-
-    /// Whether it prints an integer's last digits, and so any digits at all.
-    fn is_last_digits(&self) -> bool {
-        false
     }
 
     /// What to give in place of a value that `print` refused.
@@ -170,8 +165,6 @@ pub(crate) struct Field {
     pub name: String,
     pub spec: FieldSpec,
     pub place: Place,
-    /// The commonest spec is printed and read with no virtual call.
-    is_last_digits: bool,
 }
 
 impl Field {
@@ -189,27 +182,10 @@ impl Field {
             stencil.push(Role::Field(index), content)?;
         }
         let place = Place::new(start..stencil.text.len());
-        Ok(Self {
-            name: name.into(),
-            spec: spec.clone(),
-            place,
-            is_last_digits: spec.is_last_digits(),
-        })
+        Ok(Self { name: name.into(), spec: spec.clone(), place })
     }
 
-    /// Prints `value` if it is this field's, and an integer whose last digits are wanted.
-    #[inline(always)]
-    pub fn print_quickly(&self, (name, value): &(&str, FieldValue<'_>), text: &mut Text) -> bool {
-        match value.0 {
-            Value::Whole(number) if self.is_last_digits && same_name(name, &self.name) => {
-                decimal::write(text.slot(self.place), number);
-                true
-            }
-            _ => false,
-        }
-    }
-
-    #[inline(always)]
+    #[inline]
     pub fn print(&self, value: &FieldValue<'_>, text: &mut Text) -> Result<()> {
         let slot = text.slot(self.place);
         match value.0 {
@@ -218,10 +194,9 @@ impl Field {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn could_print(&self, text: &[u8]) -> bool {
-        let slot = &text[self.place.range()];
-        if self.is_last_digits { decimal::is_digits(slot) } else { self.spec.could_print(slot) }
+        self.spec.could_print(&text[self.place.range()])
     }
 
     fn print_as_text(&self, value: &Value<'_>, slot: &mut [u8]) -> Result<()> {

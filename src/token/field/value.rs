@@ -36,8 +36,8 @@ impl<'a> Fields<'a> {
     }
 
     /// Adds a field: an integer of up to 64 bits, or borrowed text.
-    #[inline]
     #[must_use]
+    #[inline]
     pub fn with(mut self, name: &'a str, value: impl Into<FieldValue<'a>>) -> Self {
         // If this is full it already holds more than any template takes, which printing reports.
         let _ = self.entries.try_push((name, value.into()));
@@ -51,17 +51,8 @@ impl<'a> Fields<'a> {
 
     #[inline]
     pub(crate) fn get(&self, name: &str) -> Option<&FieldValue<'a>> {
-        self.entries.iter().find(|(given, _)| same_name(given, name)).map(|(_, value)| value)
+        self.entries.iter().find(|(given, _)| *given == name).map(|(_, value)| value)
     }
-}
-
-/// Most names have 4 to 8 bytes, which two overlapping words compare with no call to `memcmp`.
-#[inline]
-pub(super) fn same_name(a: &str, b: &str) -> bool {
-    let ends = |name: &str| {
-        Some((*name.as_bytes().first_chunk::<4>()?, *name.as_bytes().last_chunk::<4>()?))
-    };
-    a.len() == b.len() && if (4..=8).contains(&a.len()) { ends(a) == ends(b) } else { a == b }
 }
 
 impl<'a, V: Into<FieldValue<'a>>> FromIterator<(&'a str, V)> for Fields<'a> {
@@ -122,7 +113,7 @@ impl From<crate::snowflake::Snowflake> for FieldValue<'_> {
 macro_rules! from_integers {
     ($($integer:ty),*) => {$(
         impl From<$integer> for FieldValue<'_> {
-            #[inline]
+#[inline]
             fn from(number: $integer) -> Self {
                 Self(u64::try_from(number).map_or(Value::Negative(number as i64), Value::Whole))
             }

@@ -19,13 +19,12 @@ use fastrand::Rng;
 pub(crate) use self::compile::IdContext;
 pub(crate) use self::coordinate::Coordinate;
 use self::counter::Counter;
-use self::last_tick::{LastTick, Printed};
+use self::last_tick::LastTick;
 pub(crate) use self::options::IdSpec;
 use self::serial::{NOT_A_SERIAL, Serial};
 pub(crate) use self::slot::Slot;
 use self::snowflake::Snowflakes;
 pub(crate) use self::uuid::UuidBits;
-use super::date::Shown;
 use super::scramble::Scrambler;
 use super::{Dates, MAX_FIELDS, ReadError, Reason};
 use crate::error::{ErrorKind, Result};
@@ -60,7 +59,6 @@ pub(crate) struct Reading {
 }
 
 #[derive(Clone, Debug)]
-#[repr(u8)] // A plain tag is quicker to match than one folded into a field.
 enum Scheme {
     Snowflake,
     Serial(Serial),
@@ -178,20 +176,17 @@ impl IdToken {
     }
 
     /// Prints the id, which must be of this token's kind, and the dates that come from it.
-    #[inline(always)]
+    #[inline]
     pub fn print(&self, id: Id, dates: &Dates, text: &mut Text) -> Result<()> {
         if let Id::Snowflake(at) = id
-            && let Some(Printed { date, offset }) = self.last_tick.get(at.tick)
+            && let Some(offset) = self.last_tick.reuse(at.tick, dates.place, text)
         {
-            let value = self.layout().pack(at).0.wrapping_sub(offset);
-            dates.print_plain(date, text);
-            self.slot.write(value, text);
+            self.slot.write(self.layout().pack(at).0.wrapping_sub(offset), text);
             return Ok(());
         }
         self.print_afresh(id, dates, text)
     }
 
-    #[inline(never)]
     fn print_afresh(&self, id: Id, dates: &Dates, text: &mut Text) -> Result<()> {
         let time = match id {
             Id::Snowflake(at) => self.snowflakes.time_of(at.tick)?,
@@ -199,28 +194,15 @@ impl IdToken {
             Id::Uuid(uuid) => uuid.time(),
         };
         let local = dates.print(time, text)?;
-        let remember = |at: Coordinates, value| {
-            if dates.is_plain() && self.snowflakes.printed.is_empty() && !self.is_scrambled {
-                let offset = self.layout().pack(at).0.wrapping_sub(value);
-                self.last_tick.set(at.tick, Printed { date: local.digits, offset });
-            }
-        };
         match (id, &self.scheme) {
             (Id::Snowflake(at), Scheme::Serial(serial)) => {
                 let value = serial.value(self.layout(), at, &local, dates.reference_seconds());
                 let value = value.ok_or_else(|| dates.too_far_from_reference(time))?;
-                self.slot.write(value, text);
-                self.snowflakes.print_coordinates(at, text);
-                if serial.is_offset {
-                    remember(at, value);
-                }
+                self.print_snowflake(at, value, dates, text);
             }
             (Id::Snowflake(at), _) => {
                 dates.check_readable(&local, time, text)?;
-                let value = self.layout().pack(at).into();
-                self.slot.write(value, text);
-                self.snowflakes.print_coordinates(at, text);
-                remember(at, value);
+                self.print_snowflake(at, self.layout().pack(at).into(), dates, text);
             }
             (Id::Count(count, _), _) => self.slot.write(count, text),
             (Id::Uuid(uuid), _) => {
@@ -229,6 +211,20 @@ impl IdToken {
             }
         }
         self.scrambler.as_ref().map_or(Ok(()), |scrambler| self.scramble(scrambler, dates, text))
+    }
+
+    /// `value` is the snowflake or its serial. The dates have been printed.
+    fn print_snowflake(&self, at: Coordinates, value: u64, dates: &Dates, text: &mut Text) {
+        self.slot.write(value, text);
+        self.snowflakes.print_coordinates(at, text);
+        let is_offset = match &self.scheme {
+            Scheme::Serial(serial) => serial.is_offset,
+            _ => self.snowflakes.printed.is_empty(),
+        };
+        if is_offset && dates.is_one_run && !self.is_scrambled {
+            let offset = self.layout().pack(at).0.wrapping_sub(value);
+            self.last_tick.keep(at.tick, &text.as_bytes()[dates.place.range()], offset);
+        }
     }
 
     fn scramble(&self, scrambler: &Scrambler, dates: &Dates, text: &mut Text) -> Result<()> {
@@ -248,47 +244,21 @@ impl IdToken {
     }
 
     /// Reads the id and the dates, and checks them against each other.
-    #[inline(always)]
-    pub fn read(&self, dates: &Dates, text: &[u8], reading: &mut Reading) -> Result<(), ReadError> {
-        let shown = dates.read(text)?;
-        reading.date = shown.day;
-        match self.is_scrambled {
-            false => {
-                self.read_token(&text[self.slot.place.range()], (dates, &shown), text, reading)
-            }
-            true => self.read_scrambled(dates, text, reading),
-        }
-    }
-
-    #[inline(never)]
-    fn read_scrambled(
-        &self,
-        dates: &Dates,
-        text: &[u8],
-        reading: &mut Reading,
-    ) -> Result<(), ReadError> {
-        let Some(scrambler) = &self.scrambler else { return self.check_characters(text) };
-        let place = self.slot.place;
-        let token = &mut [0; MAX_NUMBER_BYTES][..place.width()];
-        token.copy_from_slice(&text[place.range()]);
-        scrambler
-            .unscramble(&self.tweak(dates, text), token)
-            .ok_or(Reason::Unexpected.at(place))?;
-        // Reading the date again lets `read` keep its own in registers.
-        self.read_token(token, (dates, &dates.read(text)?), text, reading)
-    }
-
-    /// `token` is the id's characters, unscrambled.
-    #[inline(always)]
-    fn read_token(
-        &self,
-        token: &[u8],
-        (dates, shown): (&Dates, &Shown),
-        text: &[u8],
-        reading: &mut Reading,
-    ) -> Result<(), ReadError> {
+    #[inline]
+    pub fn read(&self, dates: &Dates, text: &[u8]) -> Result<Reading, ReadError> {
+        let shown = &dates.read(text)?;
+        let mut reading = Reading { date: shown.day, ..Reading::default() };
         let (slot, layout) = (&self.slot, self.layout());
+        let mut token = &text[slot.place.range()];
+        let mut unscrambled: ArrayVec<u8, MAX_NUMBER_BYTES>;
+        if let Some(scrambler) = &self.scrambler {
+            unscrambled = token.iter().copied().collect();
+            (scrambler.unscramble(&self.tweak(dates, text), &mut unscrambled))
+                .ok_or(Reason::Unexpected.at(slot.place))?;
+            token = &unscrambled;
+        }
         match &self.scheme {
+            _ if self.lacks_key() => self.check_characters(text)?,
             Scheme::Snowflake => {
                 reading.snowflake =
                     Some(self.snowflakes.read_whole((slot, token), (dates, shown), text)?);
@@ -298,8 +268,7 @@ impl IdToken {
                 let reference = i64::from(dates.reference_seconds()) * 1000;
                 let start = shown.period.as_ref().map(|period| UnixMs(period.start - reference));
                 if let Some(id) = serial.snowflake(layout, value, start) {
-                    reading.snowflake = Some(id);
-                    return Ok(());
+                    return Ok(Reading { snowflake: Some(id), ..reading });
                 }
                 let mut at = serial.coordinates(layout, value, start).map_err(|reason| {
                     reason.at(if reason == NOT_A_SERIAL { slot.place } else { dates.place })
@@ -320,11 +289,10 @@ impl IdToken {
             }
             Scheme::Unreadable => self.check_characters(text)?,
         }
-        Ok(())
+        Ok(reading)
     }
 
     /// Checks all that can be checked of an id that cannot be read.
-    #[inline(never)]
     fn check_characters(&self, text: &[u8]) -> Result<(), ReadError> {
         let mut unused = Coordinates { tick: Tick(0), worker: 0, sequence: 0 };
         self.snowflakes.read_coordinates(text, &mut unused)?;

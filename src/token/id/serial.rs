@@ -4,7 +4,6 @@
 //! midnight. Zone rules thus choose only which date is printed, and reading needs none.
 
 use chrono::Datelike;
-use fastdivide::DividerU64;
 
 use super::slot::Slot;
 use super::{Coordinate, IdContext, IdSpec};
@@ -25,9 +24,6 @@ pub(crate) struct Serial {
     ticks: u64,
     workers: u64,
     sequences: u64,
-    by_tick_ms: DividerU64,
-    /// `workers * sequences`.
-    per_tick: u64,
     /// Whether it is the snowflake less a whole number of ticks.
     pub(super) is_offset: bool,
 }
@@ -60,10 +56,8 @@ impl Serial {
         let sequences = radix(Coordinate::Sequence, layout.sequences());
         (ticks.checked_mul(workers * sequences))
             .ok_or("the serial would not fit 64 bits; print the day, or use `{snowflake}`")?;
-        let by_tick_ms = DividerU64::divide_by(layout.tick_ms());
         let is_offset = context.coordinates.is_empty() && !layout.is_sequence_first();
-        let per_tick = workers * sequences;
-        Ok(Self { unit, lead_in, ticks, workers, sequences, by_tick_ms, per_tick, is_offset })
+        Ok(Self { unit, lead_in, ticks, workers, sequences, is_offset })
     }
 
     pub(super) fn slot(&self, spec: &IdSpec<'_>) -> Result<Slot, String> {
@@ -96,11 +90,11 @@ impl Serial {
     /// How many values it has.
     #[inline]
     pub(super) fn range(&self) -> u64 {
-        self.ticks * self.per_tick
+        self.ticks * self.workers * self.sequences
     }
 
     /// `None` if the zone has moved so far that the id is outside the printed date's window.
-    #[inline(always)]
+    #[inline]
     pub(super) fn value(
         &self,
         layout: &Layout,
@@ -113,7 +107,7 @@ impl Serial {
             unit => {
                 let drift = i64::from(local.offset_seconds - reference) * 1000;
                 let elapsed = elapsed_in(unit, local, layout.time_of(at.tick)) - drift;
-                self.by_tick_ms.divide(u64::try_from(self.lead_in + elapsed).ok()?)
+                u64::try_from(self.lead_in + elapsed).ok()? / layout.tick_ms()
             }
         };
         let worker = if self.workers == 1 { 0 } else { at.worker.into() };
@@ -121,56 +115,54 @@ impl Serial {
         (time < self.ticks).then(|| (time * self.workers + worker) * self.sequences + sequence)
     }
 
-    /// The id as one sum, with none of the three divisions of [`coordinates`](Self::coordinates),
-    /// which took a seventh of the time of parsing. `None` falls back on `coordinates`, which also
-    /// says what is wrong.
-    #[inline(always)]
+    /// The id as one sum, without the divisions of [`coordinates`](Self::coordinates), which are a
+    /// tenth of the time of parsing. `None` falls back on that, which also says what is wrong.
+    #[inline]
     pub(super) fn snowflake(
         &self,
         layout: &Layout,
         value: u64,
         period_start: Option<UnixMs>,
     ) -> Option<Snowflake> {
-        let since_epoch = self.origin(layout, period_start) - layout.time_of(Tick(0)).0;
-        let since_epoch = u64::try_from(since_epoch).ok()?;
-        let first_tick = self.by_tick_ms.divide(since_epoch);
+        let since_epoch =
+            u64::try_from(period_start?.0 - self.lead_in - layout.time_of(Tick(0)).0).ok()?;
+        let first_tick = since_epoch / layout.tick_ms();
         let is_simple = self.is_offset
             && first_tick * layout.tick_ms() == since_epoch
             && first_tick + self.ticks <= layout.end().0;
-        (is_simple && value < self.range()).then(|| Snowflake(first_tick * self.per_tick + value))
-    }
-
-    /// When the serial is 0, in milliseconds since 1970.
-    #[inline(always)]
-    fn origin(&self, layout: &Layout, period_start: Option<UnixMs>) -> i64 {
-        period_start.map_or(layout.time_of(Tick(0)).0, |start| start.0 - self.lead_in)
+        (is_simple && value < self.range())
+            .then(|| Snowflake(first_tick * layout.ids_per_tick() + value))
     }
 
     /// The inverse of [`value`](Self::value), with 0 for the parts printed elsewhere.
     /// `period_start` is the printed period's start at the reference offset.
+    #[inline]
     pub(super) fn coordinates(
         &self,
         layout: &Layout,
         value: u64,
         period_start: Option<UnixMs>,
     ) -> Result<Coordinates, Reason> {
-        if value >= self.range() {
+        let per_tick = self.workers * self.sequences;
+        let (time, within_tick) = (value / per_tick, value % per_tick);
+        if time >= self.ticks {
             return Err(NOT_A_SERIAL);
         }
-        let (slot, sequence) = (value / self.sequences, value % self.sequences);
-        let (time, worker) = (slot / self.workers, slot % self.workers);
-        let origin = self.origin(layout, period_start);
-        let instant = UnixMs(origin + (time * layout.tick_ms()).cast_signed());
-        let tick = layout.living_tick(instant).ok_or(Reason::OutsideLife)?;
-        if layout.time_of(tick) != instant {
+        let epoch = layout.time_of(Tick(0)).0;
+        let origin = period_start.map_or(0, |start| start.0 - self.lead_in - epoch);
+        let tick_ms = layout.tick_ms().cast_signed();
+        let tick = u64::try_from(origin.div_euclid(tick_ms) + time.cast_signed()).ok().map(Tick);
+        let tick = tick.filter(|&tick| tick < layout.end()).ok_or(Reason::OutsideLife)?;
+        if origin % tick_ms != 0 {
             return Err(Reason::Not("a time on the layout's tick"));
         }
+        let (worker, sequence) = (within_tick / self.sequences, within_tick % self.sequences);
         Ok(Coordinates { tick, worker: worker as u32, sequence: sequence as u32 })
     }
 }
 
 /// Wall-clock milliseconds since the current period of `unit` began.
-#[inline(always)]
+#[inline]
 fn elapsed_in(unit: Unit, local: &LocalTime, time: UnixMs) -> i64 {
     let today = i64::from(local.second_of_day) * 1000 + time.0.rem_euclid(1000);
     let days = |whole: u32| i64::from(whole) * DAY_SECONDS * 1000;

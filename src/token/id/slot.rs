@@ -47,7 +47,7 @@ impl Slot {
     }
 
     /// The value must fit.
-    #[inline(always)]
+    #[inline]
     pub(super) fn write(&self, value: u64, text: &mut Text) {
         let mut slot = text.slot(self.place);
         if self.grows() {
@@ -59,7 +59,7 @@ impl Slot {
     }
 
     /// `otherwise` is the reason if `token` is not a number of 64 bits.
-    #[inline(always)]
+    #[inline]
     pub(super) fn read(&self, mut token: &[u8], otherwise: Reason) -> Result<u64, Reason> {
         if self.grows() {
             token = &token[..token.iter().take_while(|&&byte| byte != FILLER).count()];

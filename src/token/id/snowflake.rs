@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use chrono::Datelike;
-use fastdivide::DividerU64;
 
 use super::slot::Slot;
 use super::{Coordinate, IdContext, IdSpec};
@@ -22,13 +21,11 @@ pub(crate) struct Snowflakes {
     pub end: Tick,
     /// The parts that have tokens of their own.
     pub(super) printed: Vec<(Coordinate, Place)>,
-    by_ids_per_tick: DividerU64,
 }
 
 impl Snowflakes {
     pub(super) fn new(layout: Layout) -> Self {
-        let by_ids_per_tick = DividerU64::divide_by(layout.ids_per_tick());
-        Self { layout, end: layout.end(), printed: Vec::new(), by_ids_per_tick }
+        Self { layout, end: layout.end(), printed: Vec::new() }
     }
 
     /// The slot of a `{snowflake}`. A narrow one ends the format's life early.
@@ -72,13 +69,13 @@ impl Snowflakes {
     }
 
     /// The start of a tick within the format's life.
-    #[inline(always)]
+    #[inline]
     pub fn time_of(&self, tick: Tick) -> Result<UnixMs> {
         let time = self.layout.time_of(tick);
         if tick < self.end { Ok(time) } else { Err(self.expired(time)) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn print_coordinates(&self, at: Coordinates, text: &mut Text) {
         for &(part, place) in &self.printed {
             part.print(place, at, text);
@@ -86,7 +83,7 @@ impl Snowflakes {
     }
 
     /// Sets the parts that have tokens of their own.
-    #[inline(always)]
+    #[inline]
     pub(super) fn read_coordinates(
         &self,
         text: &[u8],
@@ -105,7 +102,7 @@ impl Snowflakes {
     }
 
     /// Reads a `{snowflake}`, and checks the rest of the number against it.
-    #[inline(always)]
+    #[inline]
     pub(super) fn read_whole(
         &self,
         (slot, token): (&Slot, &[u8]),
@@ -113,7 +110,7 @@ impl Snowflakes {
         text: &[u8],
     ) -> Result<Snowflake, ReadError> {
         let id = slot.read(token, Reason::OutsideLife).map_err(|reason| reason.at(slot.place))?;
-        let tick = Tick(self.by_ids_per_tick.divide(id));
+        let tick = Tick(id / self.layout.ids_per_tick());
         if tick >= self.end {
             return Err(Reason::OutsideLife.at(slot.place));
         }
