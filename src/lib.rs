@@ -91,7 +91,7 @@ pub mod guide;
 pub use chrono;
 
 pub use crate::catalog::Catalog;
-pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::error::{Clash, ClashKind, Error, ErrorKind, Result};
 pub use crate::find::{Finder, Found, Mention, NearMiss};
 pub use crate::format::{FieldInfo, Format, FormatBuilder, Limit, OrderNumber};
 pub use crate::read::{Diagram, FieldPart, Parts};

@@ -124,7 +124,7 @@ impl FormatSettings {
         if self.read_only {
             builder = builder.read_only();
         }
-        let mut names = Vec::from_iter(self.parents_from_catalog());
+        let mut names: Vec<_> = self.parents_from_catalog().collect();
         if names.iter().any(|name| !built.contains_key(name)) {
             // The error can then suggest the name that was meant.
             names = built.keys().copied().collect();
@@ -176,7 +176,7 @@ impl CatalogSettings {
         }
         // Each round builds the formats whose parents are ready.
         let mut built = BTreeMap::new();
-        let mut waiting = Vec::from_iter(&self.formats);
+        let mut waiting: Vec<_> = self.formats.iter().collect();
         while let Some(&(first, _)) = waiting.first() {
             let is_ready = |name| built.contains_key(name) || !self.formats.contains_key(name);
             let ready: Vec<_> = waiting

@@ -5,12 +5,13 @@ use std::fmt;
 
 use super::issue_times::IssueTimes;
 use crate::error::Result;
-use crate::format::{Draft, Format, IdKind};
+use crate::format::{Draft, Format};
 use crate::generate::GeneratorBuilder;
 use crate::namespace::{CountRecords, Job, Namespace, Rules};
 use crate::snowflake::Layout;
 use crate::threads::call_store_blocking;
 use crate::time::UnixMs;
+use crate::token::IdKind;
 
 /// Collects existing numbers, so that the namespace never issues them again. It is for moving in,
 /// and for [recovery](crate::guide::operating#restoring-from-a-backup) after a store is lost.

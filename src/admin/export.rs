@@ -82,7 +82,7 @@ pub(super) fn read(mut input: impl BufRead) -> Result<Contents> {
         }
         let text = String::from_utf8_lossy(&bytes);
         let line = text.trim_start_matches('\u{feff}').trim();
-        match Vec::from_iter(line.splitn(3, ' '))[..] {
+        match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
             [""] => continue,
             _ if has_end => {
                 return Err(refuse(format!("line {number} comes after the export's end")));

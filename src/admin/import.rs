@@ -76,7 +76,7 @@ fn select(mut contents: export::Contents, name: &str) -> Result<BTreeMap<String,
     if let Some(values) = contents.remove(name) {
         return Ok(values);
     }
-    let names = Vec::from_iter(contents.keys().map(|name| excerpt(name))).join("`, `");
+    let names = contents.keys().map(|name| excerpt(name)).collect::<Vec<_>>().join("`, `");
     match (contents.pop_first(), contents.is_empty()) {
         (Some((_, values)), true) => Ok(values),
         _ => Err(ErrorKind::Config.error(format!(

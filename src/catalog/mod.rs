@@ -1,18 +1,18 @@
 //! Several named formats, read as one.
 
 mod find;
-mod index;
 mod overlap;
 
 use std::collections::HashMap;
 use std::fmt;
 
-use self::index::Index;
+#[cfg(feature = "generate")]
 pub(crate) use self::overlap::valid_in_all;
 use self::overlap::{Overlap, overlap};
-use crate::error::{Error, ErrorKind, Result, excerpt, is_control};
+use crate::error::{Clash, ClashKind, Error, ErrorKind, Result, excerpt, is_control};
 use crate::format::{Format, OrderNumber};
 use crate::read::{Input, Mode, Parts, amended_number, with_suggestions};
+use crate::template::Index;
 
 /// Parsing tries each format in turn.
 const MAX_FORMATS: usize = 1000;
@@ -51,7 +51,7 @@ impl Catalog {
     /// # Errors
     ///
     /// [`Config`](ErrorKind::Config) if the name is blank or taken, or if this format and another
-    /// could print the same text. The message shows such a text.
+    /// could print the same text. Its [`clash`](Error::clash) shows such a text.
     pub fn with(mut self, name: impl Into<String>, format: Format) -> Result<Self> {
         let name = name.into();
         let refuse = |message: String| Err(ErrorKind::Config.error(message));
@@ -64,20 +64,21 @@ impl Catalog {
         if self.by_name.contains_key(&name) {
             return refuse(format!("two formats are named `{name}`; rename one"));
         }
-        let cells = format.as_printed().cells();
-        for index in self.by_pattern.alike(cells) {
+        for index in self.by_pattern.alike(format.plan().stencil()) {
             let (other_name, other) = &self.formats[index];
-            let clash = match overlap(other, &format) {
-                Some(Overlap::Shown(text)) => format!("could both print `{text}`"),
-                Some(Overlap::Possible(text)) => format!("could both print a text like `{text}`"),
+            let (like, example) = match overlap(other, &format) {
+                Some(Overlap::Shown(text)) => ("", text),
+                Some(Overlap::Possible(text)) => ("a text like ", text),
                 None => continue,
             };
-            return refuse(format!(
-                "formats `{other_name}` and `{name}` {clash}; give one another length or a literal \
-                 prefix"
+            let error = ErrorKind::Config.error(format!(
+                "formats `{other_name}` and `{name}` could both print {like}`{example}`; give one \
+                 another length or a literal prefix"
             ));
+            let (template, other) = (format.template().into(), other.template().into());
+            return Err(error.about(Clash { kind: ClashKind::Text, template, other, example }));
         }
-        self.by_pattern.insert(cells, self.formats.len());
+        self.by_pattern.insert(format.plan().stencil(), self.formats.len());
         self.by_name.insert(name.clone(), self.formats.len());
         self.formats.push((name, format));
         Ok(self)
@@ -181,7 +182,7 @@ impl Catalog {
         let error = nearest
             .report(format, &input)
             .context(format_args!("no format reads this; the nearest is `{name}`"));
-        let formats = Vec::from_iter(self.iter().map(|(_, format)| format.clone()));
+        let formats: Vec<_> = self.iter().map(|(_, format)| format.clone()).collect();
         Err(with_suggestions(error, formats, &input))
     }
 }

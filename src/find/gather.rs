@@ -1,20 +1,22 @@
 //! Lists what the text at a site could mean.
 
+use std::ops::ControlFlow;
+
 use super::overlaps::{Rank, Reading};
 use super::rules::{MANY_DIGITS, Stretch, follows_own_mark, starts_word};
 use super::site::{Site, is_cased, is_digit, is_line_break};
 use super::surroundings::is_in_figure;
 use crate::format::Format;
-use crate::read::{Grouping, Parts, Repadding, Start, repaddings};
-use crate::template::{Cell, Holds, Pattern};
+use crate::read::Parts;
+use crate::template::{Cell, Fit, Grouping, Holds, Leeway, Pattern, Start};
 use crate::text::normalize::{Keystroke, Separators, characters, decode, fold};
 use crate::text::{MAX_NUMBER_BYTES, Text};
 
 /// How many places after a cut are tried. A marker may have digits of its own.
 const MAX_RESUMPTIONS: usize = 8;
 
-/// Anything shorter, with no prefix or no zeros, is a quantity.
-const FRAGMENT_DIGITS: usize = 3;
+/// Anything shorter that lacks its zeros is a quantity.
+const FEWEST_REPADDED: usize = 3;
 
 /// People write a long number in groups of at most this size.
 const MAX_GROUP: usize = 6;
@@ -123,18 +125,17 @@ impl<'f> Gatherer<'_, 'f> {
         let mut is_settled = false;
         let accept = |cell: &_, key: &_| site.accept(cell, key);
         // A bare figure is padded only to a known number, or to see its groups another way.
-        let has_groups = pattern.cells().iter().skip(1).any(|cell| cell.starts_group);
-        let is_labelled = pattern.prefix_length() > 0 || follows_own_mark(site, format);
-        let may_repad = is_labelled
+        let is_bare = pattern.prefix_length() == 0 && !follows_own_mark(site, format);
+        let may_repad = !is_bare
             || self.is_known.is_some()
-            || (has_groups && keys.len() >= pattern.min_length());
-        let start = Start { cell: at, padded: base, may_repad };
-        repaddings(pattern, start, keys, &accept, &mut |fit| {
-            let Repadding { padded, taken, grouping } = fit;
+            || (pattern.has_groups() && keys.len() >= pattern.min_length());
+        let leeway = if may_repad { Leeway::Padding } else { Leeway::Mark };
+        pattern.fit(Start { cell: at, padded: base, leeway }, keys, &accept, &mut |fit| {
+            let Fit { padded, taken, grouping } = fit;
             let stretch = Stretch { site, format, keys: &keys[..taken], padded, grouping };
-            let is_quantity = taken < FRAGMENT_DIGITS && grouping == Grouping::Repadded;
+            let is_quantity = taken < FEWEST_REPADDED && grouping == Grouping::Repadded;
             if is_quantity || !can_end(&stretch, guess) {
-                return;
+                return ControlFlow::Continue(());
             }
             match format.read_valid(padded) {
                 Ok(parts) if is_number(&parts, stretch.typed()) => {
@@ -147,6 +148,7 @@ impl<'f> Gatherer<'_, 'f> {
                 }
                 _ => {}
             }
+            ControlFlow::Continue(())
         });
         is_settled
     }
@@ -158,13 +160,12 @@ impl<'f> Gatherer<'_, 'f> {
         }
         let error = self.format.read_fitted(stretch.padded).err();
         let has_failed_check = error.is_some_and(|error| error.reason.is_failed_check());
-        let slips = has_failed_check.then(|| self.format.slips(stretch.padded));
-        let mut slips = slips.into_iter().flatten().peekable();
-        if is_near_miss && (stretch.is_labelled() || slips.peek().is_some()) {
+        let slips = if has_failed_check { self.format.slips(stretch.padded) } else { Vec::new() };
+        if is_near_miss && (stretch.is_labelled() || !slips.is_empty()) {
             self.add_damage(stretch, stretch.range().end);
         }
         if let Some(is_known) = self.is_known {
-            for parts in slips.filter(|parts| is_known(parts.number())) {
+            for parts in slips.into_iter().filter(|parts| is_known(parts.number())) {
                 self.add(stretch, parts, Some(Guess::Repair));
             }
         }

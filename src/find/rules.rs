@@ -9,7 +9,7 @@ use super::escape::{ESCAPE_BYTES, Escape};
 use super::site::{MAX_GAP, Site, is_cased, is_digit};
 use super::surroundings::is_in_figure;
 use crate::format::Format;
-use crate::read::Grouping;
+use crate::template::Grouping;
 use crate::template::Pattern;
 use crate::text::normalize::{Keystroke, Separators, decode, fold, is_space};
 use crate::text::{FILLER, Text};
@@ -262,8 +262,8 @@ impl Stretch<'_> {
         }
         let is_tail_after_marker = || {
             let tail = self.keys.iter().skip(head.len()).map(|key| key.character);
-            let joined = String::from_iter(head.chars().chain(tail));
-            let typed = String::from_iter(self.keys.iter().map(|key| key.character));
+            let joined: String = head.chars().chain(tail).collect();
+            let typed: String = self.keys.iter().map(|key| key.character).collect();
             head.len() <= MARKER_DIGITS
                 && !self.site.previous().is_some_and(is_space)
                 && joined != typed

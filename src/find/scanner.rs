@@ -44,7 +44,9 @@ struct Window<'t> {
 impl<'f, K: Fn(&str) -> bool> Scanner<'f, K> {
     pub fn new(formats: Vec<Named<'f>>, is_known: Option<K>) -> Self {
         let stops = Stops::new(&formats, is_known.is_some());
-        let (overlaps, keys, readings) = Default::default();
+        let overlaps = Overlaps::default();
+        let keys = Vec::new();
+        let readings = Vec::new();
         Self { formats, is_known, stops, position: 0, overlaps, latest: None, keys, readings }
     }
 

@@ -3,7 +3,7 @@
 use std::cell;
 
 use super::escape::{Escape, before_escape};
-use crate::read::AFTER_PREFIX;
+use crate::template::AFTER_PREFIX;
 use crate::template::{Cell, Pattern};
 use crate::text::MAX_NUMBER_BYTES;
 use crate::text::normalize::{

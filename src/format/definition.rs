@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::snowflake::Layout;
 use crate::template::{Definition, Pattern, Plan};
 use crate::time::{UnixMs, Zone};
-use crate::token::IdKind;
+use crate::token::{IdKind, Parents};
 
 /// A compiled [template](crate::guide::templates) with its layout and zone. It prints numbers and
 /// reads them back.
@@ -148,7 +148,7 @@ impl Format {
             layout: Layout::classic(),
             mask: None,
             is_read_only: false,
-            parents: Default::default(),
+            parents: Parents::new(),
         })
     }
 

@@ -47,11 +47,12 @@ impl Format {
             Unit::Hour => "an hour".into(),
             unit => format!("a {unit}"),
         };
-        let per = Vec::from_iter(counter.per.iter().map(|&index| &*self.plan().fields[index].name));
+        let per: Vec<_> =
+            counter.per.iter().map(|&index| &*self.plan().fields[index].name).collect();
         let for_each = if per.is_empty() { "" } else { " for each " };
         Some(format!(
             "{} {period}{for_each}{}",
-            Vec::from_iter(thousands).join(","),
+            thousands.collect::<Vec<_>>().join(","),
             per.join(" and ")
         ))
     }

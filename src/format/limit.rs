@@ -54,7 +54,7 @@ fn presets() -> [(&'static str, Limit); 12] {
         ("javascript", numeric("JavaScript", NumericType::JavaScriptNumber)),
         ("klarna", Limit::new("Klarna").max_length(255)),
         ("paypal", Limit::new("PayPal").max_length(127)),
-        ("razorpay", Limit::new("Razorpay").max_length(40).only(&String::from_iter(' '..='~'))),
+        ("razorpay", Limit::new("Razorpay").max_length(40).only(&(' '..='~').collect::<String>())),
         ("square", Limit::new("Square").max_length(40)),
         ("stripe", Limit::new("Stripe").max_length(200).alphanumeric_and("_-")),
         ("t-bank", Limit::new("T-Bank").max_length(36)),
@@ -231,7 +231,7 @@ impl Format {
     fn highest(&self) -> String {
         let highest = |piece: &Piece| {
             let bytes = piece.widths().last().map(|values| values.highest()).unwrap_or_default();
-            String::from_iter(bytes.iter().copied().map(char::from).chain(piece.literal()))
+            bytes.iter().copied().map(char::from).chain(piece.literal()).collect::<String>()
         };
         self.pieces().iter().map(highest).collect()
     }

@@ -1,7 +1,9 @@
 //! A compiled template as a public value: what it says about itself, and the numbers that it prints.
 
 mod definition;
+mod draft;
 mod fields;
+#[cfg(feature = "generate")]
 mod issue;
 mod limit;
 mod number;
@@ -12,11 +14,10 @@ mod sample;
 mod warnings;
 
 pub use definition::{Format, FormatBuilder};
+#[cfg(feature = "generate")]
+pub(crate) use draft::Draft;
 pub use fields::FieldInfo;
-pub(crate) use issue::Draft;
 pub use limit::Limit;
 pub(crate) use limit::SPREADSHEET_DIGITS;
 pub use number::OrderNumber;
 pub(crate) use sample::sample_time;
-
-pub(crate) use crate::token::{Id, IdKind};

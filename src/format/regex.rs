@@ -40,7 +40,7 @@ impl Format {
                 (_, term) => terms.push(term),
             }
         }
-        format!("^{}$", String::from_iter(terms.into_iter().map(Term::write)))
+        format!("^{}$", terms.into_iter().map(Term::write).collect::<String>())
     }
 }
 
@@ -78,7 +78,7 @@ fn few_texts(values: &Values) -> Option<Vec<Vec<u8>>> {
         let longer = prefixes.iter().flat_map(|prefix: &Vec<u8>| {
             values.next_bytes(prefix).into_iter().map(move |byte| [prefix, &[byte][..]].concat())
         });
-        Some(Vec::from_iter(longer)).filter(|longer| longer.len() <= MAX_LISTED)
+        Some(longer.collect::<Vec<_>>()).filter(|longer| longer.len() <= MAX_LISTED)
     })
 }
 
@@ -89,16 +89,16 @@ fn one_of(texts: &[Vec<u8>]) -> String {
         let lasts: Vec<_> = alike.iter().map(|&(&last, _)| last).collect();
         format!("{}{}", String::from_utf8_lossy(alike[0].1), class(Chars::of(&lasts)))
     });
-    format!("({})", Vec::from_iter(alternatives).join("|"))
+    format!("({})", alternatives.collect::<Vec<_>>().join("|"))
 }
 
 /// A slot holds only letters and digits, so nothing needs an escape.
 fn class(set: Chars) -> String {
-    let members = Vec::from_iter(set.iter());
+    let members: Vec<_> = set.iter().collect();
     let runs = members.chunk_by(|a, b| a + 1 == *b).map(|run| match *run {
         [first, _, .., last] => format!("{}-{}", char::from(first), char::from(last)),
         _ => run.iter().copied().map(char::from).collect(),
     });
-    let inside = String::from_iter(runs);
+    let inside: String = runs.collect();
     if members.len() == 1 { inside } else { format!("[{inside}]") }
 }

@@ -10,11 +10,11 @@ use sqlx::Transaction;
 use super::builder::GeneratorBuilder;
 use super::order::OrderGenerator;
 use crate::error::{ErrorKind, Result};
-use crate::format::{Format, Id, IdKind, OrderNumber};
+use crate::format::{Format, OrderNumber};
 use crate::store::{Increment, Key, Record, SqlDatabase, SqlStore, Store, Version, identity};
 use crate::threads::{call_store, lock};
 use crate::time::UnixMs;
-use crate::token::Fields;
+use crate::token::{Fields, Id, IdKind};
 
 /// Bounds the memory for `per=` values. A key that is forgotten costs one more read.
 const MAX_KNOWN_KEYS: usize = 4096;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::clock::TimeSource;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Format, IdKind};
+use crate::format::Format;
 use crate::generate::counter::{Counter, Guard};
 use crate::generate::order::{CountSource, OrderGenerator, Source};
 use crate::generate::snowflake::issuer::Issuer;
@@ -18,6 +18,7 @@ use crate::namespace::{Namespace, Rules};
 use crate::snowflake::Layout;
 use crate::store::Store;
 use crate::threads::{Waiter, call_store};
+use crate::token::IdKind;
 
 const DEFAULT_LEASE: Duration = Duration::from_secs(10);
 const DEFAULT_LEAD: Duration = Duration::from_secs(1);

@@ -1,17 +1,23 @@
 //! Admits a template to a namespace, so that no number is issued twice whatever templates are used.
 //!
+//! Each template on record is compared with the new one, by the texts that both can print. Say that
+//! `SO-W{counter:5}` is on record. `RF-{counter:5}` shares no text with it, and starts a count of
+//! its own. `SO-{channel:web=W|app=A}{counter:5}` also prints `SO-W00042`, and means count 42 by it,
+//! so it is recorded as continuing the older count. `SO-W{counter:4}{check}` could print that text
+//! for count 4, and is refused.
+//!
 //! Every check comes before the first write, so a template that is refused leaves no trace.
 
-use super::Namespace;
 use super::clashes::{Standing, share_records};
 use super::counts::CountRecords;
 use super::outline::{Outline, Relation};
 use super::predecessors::Predecessors;
 use super::register::Registered;
-use super::templates::{SHAPES, Templates, bare_meaning};
-use crate::error::{Error, ErrorKind, Result};
+use super::templates::{Templates, shape_record};
+use super::{Entry, Namespace};
+use crate::error::{Clash, ClashKind, Error, ErrorKind, Result};
 use crate::format::Format;
-use crate::template::Signature;
+use crate::template::{Index, Search};
 use crate::text::normalize::is_invisible;
 
 /// What the user says of a template.
@@ -52,14 +58,10 @@ impl Namespace {
         if let Some(layout) = format.layout() {
             self.check_layout(&layout)?;
         }
-        let signature = format.signature();
-        let shape = self.read(&format!("{SHAPES}{}", signature.shape))?;
-        if let Some(shape) = &shape {
-            self.check_meaning(&shape.body, &signature)?;
-        }
-
-        let mut templates = self.templates_beside(Some(&signature))?;
-        let (register, outline) = (&mut templates.entries, Outline::of(format));
+        let outline = Outline::of(format);
+        let shape = self.read(&shape_record(&outline))?;
+        let mut templates = self.templates_beside(Some(&outline))?;
+        let register = &mut templates.entries;
         let is_on_record = |entry: &Registered| entry.outline.is_same_template(&outline);
         if !rules.is_adopted && !register.iter().any(is_on_record) {
             check_spelling(format, &outline, register)?;
@@ -82,6 +84,9 @@ impl Namespace {
         if let Some(other) = clash.or_else(rival) {
             return Err(self.refuse(format, other, standing));
         }
+        if let Some(shape) = shape.as_ref().filter(|_| !rules.allows_overlap) {
+            self.check_zone(format, &outline, shape)?;
+        }
         for name in rules.apart_from.iter().filter(|&name| *name != self.name) {
             Self::new(self.store.clone(), name.clone())?.check_apart(format, entry, standing)?;
         }
@@ -95,8 +100,26 @@ impl Namespace {
         })
     }
 
-    fn check_meaning(&self, stored: &str, signature: &Signature) -> Result<()> {
-        self.check_same(bare_meaning(stored), &signature.meaning, |s| signature.difference(s))
+    /// A `{snowflake}` is unique in any zone, so its outline names none. But the date beside it
+    /// must still be read in the zone that printed it.
+    fn check_zone(&self, format: &Format, outline: &Outline, shape: &Entry) -> Result<()> {
+        match shape.get_optional("offset")? {
+            Some(first)
+                if first != format.reference_offset()
+                    && shape.body == outline.stored_meaning(first) =>
+            {
+                let example = format.example().into();
+                let (template, other) = (format.template().into(), outline.to_string());
+                let clash = Clash { kind: ClashKind::Zone, template, other, example };
+                let problem = format!(
+                    "the template `{}` was first used in a zone of the reference offset {first}, so \
+                     its numbers would no longer be read alike; change the zone back",
+                    clash.template
+                );
+                Err(self.mismatch(problem).about(clash))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// `entry` is of another namespace, so it shares no count or worker with this one.
@@ -115,18 +138,40 @@ impl Namespace {
     }
 
     fn refuse(&self, format: &Format, other: &Outline, standing: Standing) -> Error {
+        let outline = Outline::of(format);
+        let clash = Clash {
+            kind: outline.difference(other),
+            template: format.template().into(),
+            other: other.to_string(),
+            example: outline.shared_text(other, format),
+        };
+        let as_typed = match outline.relation_as_printed(other) {
+            Relation::Disjoint => ", apart from case and separators",
+            _ => "",
+        };
+        let difference = match clash.kind {
+            ClashKind::Text => "",
+            ClashKind::Alphabet => ", but write the id in different alphabets",
+            ClashKind::Scrambling => ", but do not scramble it alike, or with the same key",
+            ClashKind::Zone => ", but are in zones of different reference offsets",
+            ClashKind::Per => ", but do not keep their counts for the same fields",
+            ClashKind::Reset => ", but restart their counts at different times",
+        };
         let fix = match standing {
             Standing::New => "change back, or give the new template another prefix or length",
             Standing::OnRecord => "both have been used, so go on with another prefix or length",
         };
-        ErrorKind::NamespaceMismatch.error(format!(
-            "the template `{}` and the template `{other}` of namespace `{}` could both print {}, so \
-             a number could repeat; {fix}; if the two are for different tables, say so with \
-             `allow_overlap`",
-            format.template(),
-            self.name,
-            Outline::of(format).shared_text(other, format)
-        ))
+        let Clash { template, other, example, .. } = &clash;
+        let problem = format!(
+            "the template `{template}` and the earlier `{other}` could both print \
+             `{example}`{as_typed}{difference}, so a number could repeat; {fix}; if the two are for \
+             different tables, say so with `allow_overlap`"
+        );
+        self.mismatch(problem).about(clash)
+    }
+
+    fn mismatch(&self, problem: String) -> Error {
+        ErrorKind::NamespaceMismatch.error(format!("in namespace `{}`, {problem}", self.name))
     }
 }
 
@@ -140,14 +185,15 @@ impl Admission<'_> {
         if let Some(layout) = format.layout() {
             namespace.remember_layout(&layout)?;
         }
-        if !self.has_shape {
-            let signature = format.signature();
-            let name = format!("{SHAPES}{}", signature.shape);
-            namespace.check_meaning(&namespace.create(&name, &signature.meaning)?, &signature)?;
-        }
         let register = &self.templates.entries;
-        let predecessors = Predecessors::new(register, self.ours)?;
-        Ok(CountRecords::new(format.clone(), &register[self.ours].outline, predecessors))
+        let outline = &register[self.ours].outline;
+        if !self.has_shape {
+            let meaning = outline.stored_meaning(format.reference_offset());
+            if namespace.create(&shape_record(outline), &meaning)? != meaning {
+                return namespace.admit(format, rules)?.record();
+            }
+        }
+        Ok(CountRecords::new(format.clone(), outline, Predecessors::new(register, self.ours)?))
     }
 
     /// Those that were known only by their shapes come first, since ours may refer to them.
@@ -182,12 +228,21 @@ fn rival<'r>(entry: &Registered, register: &'r [Registered]) -> Option<&'r Outli
         // They were checked with the first template that shared these counts.
         return None;
     }
-    let older: Vec<_> = entry.continues.iter().map(|&index| &register[index]).collect();
-    let are_rivals = |a: &Registered, b: &Registered| {
-        !share_records(a, b, register) && a.outline.may_share_a_frame(&b.outline)
-    };
-    let second = (0..older.len()).find(|&n| older[..n].iter().any(|a| are_rivals(older[n], a)))?;
-    Some(&older[second].outline)
+    let mut earlier = Index::default();
+    for &index in &entry.continues {
+        let (second, frames) = (&register[index], register[index].outline.frames());
+        let is_rival = |first: &Registered| {
+            !share_records(second, first, register)
+                && Search::new([&frames, &first.outline.frames()], |_, _| true)
+                    .common_text()
+                    .is_some()
+        };
+        if earlier.alike(&frames).into_iter().any(|first| is_rival(&register[first])) {
+            return Some(&second.outline);
+        }
+        earlier.insert(&frames, index);
+    }
+    None
 }
 
 /// Spellings that still parse, for the sake of numbers that have them.

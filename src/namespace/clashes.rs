@@ -43,7 +43,10 @@ impl Standing {
                 Relation::Disjoint => false,
                 // A namespace never issues one snowflake twice.
                 Relation::Aligned => {
-                    entry.outline.is_counter() && !share_records(entry, other, register)
+                    let is_recount =
+                        self == Self::New && entry.outline.is_recount_of(&other.outline);
+                    entry.outline.is_counter()
+                        && (is_recount || !share_records(entry, other, register))
                 }
                 Relation::Conflicting => true,
             };
@@ -58,7 +61,9 @@ impl Standing {
 pub(super) fn share_records(a: &Registered, b: &Registered, register: &[Registered]) -> bool {
     let continues = |later: &Registered, earlier: &Registered| {
         let mut older = later.continues.iter().filter_map(|&index| register.get(index));
-        older.any(|older| older.outline.covers(&earlier.outline))
+        // The first test is far quicker, and nearly always enough.
+        older.clone().any(|older| std::ptr::eq(older, earlier))
+            || older.any(|older| older.outline.covers(&earlier.outline))
     };
     (a.outline.shares_counts_with(&b.outline) && a.continues == b.continues)
         || continues(a, b)

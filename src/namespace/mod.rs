@@ -14,6 +14,7 @@ mod clashes;
 mod counts;
 mod existing;
 mod holder;
+mod layout;
 mod outline;
 mod predecessors;
 mod records;
@@ -71,7 +72,7 @@ impl Entry {
 
     /// A time in the body, as a tick within the layout's range or at its end.
     pub fn tick(&self, label: &str, layout: &Layout) -> Result<Tick> {
-        Ok(layout.ticks_until(UnixMs(self.get(label)?)).unwrap_or_default().min(layout.end()))
+        Ok(layout.ticks_until(UnixMs(self.get(label)?)).unwrap_or(Tick(0)).min(layout.end()))
     }
 }
 
@@ -147,33 +148,9 @@ impl Namespace {
         })
     }
 
-    pub fn remember_layout(&self, layout: &Layout) -> Result<()> {
-        self.remember(LAYOUT_RECORD, &layout_body(layout), |_| "another layout")
-    }
-
-    /// Like `remember_layout`, but it writes nothing.
-    fn check_layout(&self, layout: &Layout) -> Result<()> {
-        let Some(entry) = self.read(LAYOUT_RECORD)? else { return Ok(()) };
-        self.check_same(&entry.body, &layout_body(layout), |_| "another layout")
-    }
-
     /// Whether the store can still read this namespace, whatever one record may hold.
     pub fn is_readable(&self) -> bool {
         self.store.read(&Key::new(&self.name, LAYOUT_RECORD)).is_ok()
-    }
-
-    /// Records `body` on first use, and refuses any other afterwards. `difference` describes how
-    /// the stored body differs.
-    pub fn remember(
-        &self,
-        name: &str,
-        body: &str,
-        difference: impl FnOnce(&str) -> &'static str,
-    ) -> Result<()> {
-        match self.read(name)? {
-            Some(entry) => self.check_same(&entry.body, body, difference),
-            None => self.check_same(&self.create(name, body)?, body, difference),
-        }
     }
 
     /// Writes a record unless it exists, and returns the body that it then has.
@@ -183,35 +160,6 @@ impl Namespace {
             Swap::Lost(entry) => Ok(entry.ok_or_else(|| changed_during_creation(name))?.body),
         }
     }
-
-    fn check_same(
-        &self,
-        stored: &str,
-        body: &str,
-        difference: impl FnOnce(&str) -> &'static str,
-    ) -> Result<()> {
-        if stored == body {
-            return Ok(());
-        }
-        Err(ErrorKind::NamespaceMismatch.error(format!(
-            "namespace `{}` was first used with {} (`{stored}`, not `{body}`), so numbers could repeat; \
-             change back, or use a new namespace and a template whose numbers look different",
-            self.name,
-            difference(stored)
-        )))
-    }
-}
-
-fn layout_body(layout: &Layout) -> String {
-    format!(
-        "epoch={} tick_ms={} datacenters={} machines={} sequences={}{}",
-        layout.epoch().timestamp_millis(),
-        layout.tick_ms(),
-        layout.datacenters(),
-        layout.machines(),
-        layout.sequences(),
-        if layout.is_sequence_first() { " sequence_first=true" } else { "" }
-    )
 }
 
 pub(crate) fn changed_during_creation(name: &str) -> Error {

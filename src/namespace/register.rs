@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use super::outline::Outline;
 use super::{Namespace, Swap, unreadable, value_of};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::store::{Key, Version};
 
 pub(crate) const PREFIX: &str = "templates/";
@@ -32,7 +32,8 @@ pub(crate) struct Registered {
 
 impl Registered {
     fn encode(&self) -> String {
-        let continues = Vec::from_iter(self.continues.iter().map(|index| (index + 1).to_string()));
+        let continues: Vec<_> =
+            self.continues.iter().map(|index| (index + 1).to_string()).collect();
         let continues =
             (!continues.is_empty()).then(|| format!("continues={} ", continues.join("+")));
         let overlap = if self.allows_overlap { "overlap=allowed " } else { "" };
@@ -87,10 +88,15 @@ impl Namespace {
         let text = new.encode();
         // The text is ASCII, so it can be split anywhere.
         let mut parts = text.as_bytes().chunks(MAX_PART_BYTES).map(String::from_utf8_lossy).rev();
+        debug_assert!(text.is_ascii() && !text.is_empty());
         let mut body = parts.next().unwrap_or_default().into_owned();
         for start in parts {
             let more = checksum(&body);
-            self.remember(&format!("{PREFIX}more/{more}"), &body, |_| "another long template")?;
+            if self.create(&format!("{PREFIX}more/{more}"), &body)? != body {
+                return Err(ErrorKind::NamespaceMismatch.error(
+                    "another long template on record has this one's checksum; change a literal",
+                ));
+            }
             body = format!("more={more} {start}");
         }
         let name = format!("{PREFIX}{}", index + 1);

@@ -10,7 +10,6 @@ use super::register::Registered;
 use super::{Namespace, unreadable};
 use crate::error::Result;
 use crate::store::Key;
-use crate::template::Signature;
 
 pub(super) const SHAPES: &str = "template/";
 
@@ -37,11 +36,21 @@ impl Namespace {
 
     /// In a store that cannot list its records, the only shape that can be found is that of the
     /// template that is `starting`.
-    pub fn templates_beside(&self, starting: Option<&Signature>) -> Result<Templates> {
-        let own = starting.map(|signature| format!("{SHAPES}{}", signature.shape));
+    pub fn templates_beside(&self, starting: Option<&Outline>) -> Result<Templates> {
+        if let Some(starting) = starting {
+            // Listing reads the whole namespace in some stores. Whatever it would add was put in
+            // the register ahead of a template that is there.
+            let entries = self.read_register()?;
+            if entries.iter().any(|entry| entry.outline == *starting && !entry.allows_overlap) {
+                return Ok(Templates { registered: entries.len(), entries });
+            }
+        }
+        let own = starting.map(shape_record);
         let mut shapes = match (self.list(SHAPES)?, own) {
             (Some(shapes), _) => shapes,
-            (None, Some(own)) => Vec::from_iter(self.read(&own)?.map(|entry| (own, entry.body))),
+            (None, Some(own)) => {
+                self.read(&own)?.map(|entry| (own, entry.body)).into_iter().collect::<Vec<_>>()
+            }
             (None, None) => Vec::new(),
         };
         // Read second, because a starting process writes its entry before its shape.
@@ -62,7 +71,7 @@ impl Namespace {
     fn infer(
         &self,
         shapes: &[(String, String)],
-        starting: Option<&Signature>,
+        starting: Option<&Outline>,
     ) -> Result<Vec<Outline>> {
         if shapes.is_empty() {
             return Ok(Vec::new());
@@ -74,7 +83,7 @@ impl Namespace {
             let shape = &name[SHAPES.len()..];
             let has_counts = |prefix: &str| {
                 let folder = format!("{prefix}/");
-                starting.is_some_and(|own| own.shape == shape && own.count_prefix == prefix)
+                starting.is_some_and(|own| own.shape() == shape && own.count_prefix() == prefix)
                     || counts
                         .range(folder.clone()..)
                         .next()

@@ -1,10 +1,12 @@
 //! Other numbers that typed input could mean, though its characters spell a valid one.
 
+use std::ops::ControlFlow;
+
 use super::input::{Input, Mode};
 use super::parts::Parts;
-use super::repad::whole_repaddings;
 use crate::format::{Format, OrderNumber};
-use crate::text::normalize::Separators;
+use crate::template::{Cell, Leeway, Start};
+use crate::text::normalize::{Keystroke, Separators};
 
 /// The numbers that the typed groups point to: `1-00427` spells `10-0427`, but may be `01-0427`.
 pub(super) fn regrouped_numbers(parts: &Parts<'_>, input: &Input<'_>) -> Vec<OrderNumber> {
@@ -19,6 +21,24 @@ pub(super) fn regrouped_numbers(parts: &Parts<'_>, input: &Input<'_>) -> Vec<Ord
     }
     let mut numbers = whole_repaddings(format, 0, &keys);
     numbers.retain(|number| number != parts.number());
+    numbers
+}
+
+/// The valid numbers that all of `keys` spell from `first_cell` on, whatever their padding.
+pub(super) fn whole_repaddings(
+    format: &Format,
+    first_cell: usize,
+    keys: &[Keystroke],
+) -> Vec<OrderNumber> {
+    let (pattern, mut numbers) = (format.as_typed(), Vec::new());
+    let accept = |cell: &Cell, key: &Keystroke| cell.holds.interpret(key.character);
+    let start = Start { cell: first_cell, padded: pattern.blank(), leeway: Leeway::Padding };
+    pattern.fit(start, keys, &accept, &mut |fit| {
+        if fit.taken == keys.len() {
+            numbers.extend(format.read_valid(fit.padded).map(Parts::into_number));
+        }
+        ControlFlow::Continue(())
+    });
     numbers
 }
 

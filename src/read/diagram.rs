@@ -137,7 +137,7 @@ fn labels(parts: &Parts<'_>) -> Vec<(Place, Vec<String>)> {
                 plan.dates.printed(parts.slots().as_bytes()).ok().map(|date| date.describe(place))
             }
         };
-        (parts.place_in_number(place), Vec::from_iter(line))
+        (parts.place_in_number(place), line.into_iter().collect::<Vec<_>>())
     })
     .collect()
 }
@@ -172,6 +172,6 @@ fn id(parts: &Parts<'_>) -> Vec<String> {
         parts.counter().map(|count| format!("count {count}")),
         plan.id.printed_uuid(parts.slots().as_bytes()).map(|_| "version 7 UUID".into()),
     ];
-    let lines = Vec::from_iter(lines.into_iter().flatten());
+    let lines: Vec<_> = lines.into_iter().flatten().collect();
     if lines.is_empty() { vec!["serial".into()] } else { lines }
 }

@@ -8,8 +8,9 @@ mod parent;
 mod parse;
 mod parse_error;
 mod parts;
-mod repad;
 mod serialize;
+mod slips;
+mod split;
 mod spreadsheet;
 mod suggest;
 
@@ -17,5 +18,4 @@ pub(crate) use ambiguity::amended_number;
 pub use diagram::Diagram;
 pub(crate) use input::{Input, Mode};
 pub use parts::{FieldPart, Parts};
-pub(crate) use repad::{AFTER_PREFIX, Grouping, Repadding, Start, repaddings};
 pub(crate) use suggest::with_suggestions;

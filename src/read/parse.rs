@@ -1,19 +1,21 @@
 //! Reading one number, as printed or as typed.
 
-use std::convert::Infallible;
 use std::ops::ControlFlow;
+
+use arrayvec::ArrayVec;
 
 use super::ambiguity::{amended_number, regrouped_numbers};
 use super::input::{Input, Mode};
 use super::parse_error::ParseError;
 use super::parts::Parts;
+use super::split::{Split, split};
 use super::spreadsheet::is_decimal;
 use super::suggest::with_suggestions;
 use crate::error::Result;
 use crate::format::Format;
 use crate::template::{Cell, Pattern};
-use crate::text::Text;
-use crate::text::normalize::{self, Keystroke, Separators};
+use crate::text::normalize::{self, Keystroke};
+use crate::text::{MAX_NUMBER_BYTES, Text};
 use crate::token::ReadError;
 
 impl Format {
@@ -105,7 +107,8 @@ impl Format {
         }
         // Only the readings that agree best with the typed separators count.
         let (mut best, mut readings, mut invalid) = (Split::Contradicted, Vec::new(), None);
-        let ControlFlow::Continue(mismatch) = pattern.fit_all(keys.iter().cloned(), |padded| {
+        let accept = |cell: &Cell, key: &Keystroke| pattern.meant(cell, key.character);
+        let mismatch = pattern.fit_all(keys, &accept, |padded| {
             let split = split(pattern, padded, keys);
             if split < best {
                 (best, readings, invalid) = (split, Vec::new(), None);
@@ -115,7 +118,7 @@ impl Format {
                 Some(Err(error)) => invalid = Some(ParseError::Invalid(error, Box::new(*padded))),
                 None => {}
             }
-            ControlFlow::<Infallible>::Continue(())
+            ControlFlow::Continue(())
         });
         match readings.pop() {
             Some(only) if readings.is_empty() && best != Split::Contradicted => Ok(only),
@@ -138,10 +141,16 @@ impl Format {
 
     /// The padded text of a number that has the format's characters exactly as printed.
     pub(crate) fn fit_exactly(&self, text: &str) -> Option<Text> {
-        let pattern = self.as_printed();
-        pattern
-            .fit_all(normalize::verbatim(text), |padded| ControlFlow::Break(*padded))
-            .break_value()
+        if text.len() > MAX_NUMBER_BYTES {
+            return None;
+        }
+        let keys: ArrayVec<_, MAX_NUMBER_BYTES> = normalize::verbatim(text).collect();
+        let (pattern, mut fitted) = (self.as_printed(), None);
+        pattern.fit_all(&keys, &|cell, key| pattern.meant(cell, key.character), |padded| {
+            fitted = Some(*padded);
+            ControlFlow::Break(())
+        });
+        fitted
     }
 
     /// [`read_fitted`](Self::read_fitted), with the first error met in place of the best to report.
@@ -156,31 +165,5 @@ impl Format {
         let plan = self.plan();
         self.read_valid(padded)
             .map_err(|error| plan.diagnose(plan.to_slots(padded).as_bytes(), error))
-    }
-}
-
-/// What the typed separators say of one way to share the input among tokens of varying length.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
-enum Split {
-    /// Each separator that the format needs was typed where this reading has it.
-    AsTyped,
-    /// A separator is missing.
-    Inferred,
-    /// A separator is missing here, and was typed somewhere else.
-    Contradicted,
-}
-
-fn split(pattern: &Pattern, padded: &Text, keys: &[Keystroke]) -> Split {
-    let pairs = || pattern.used_cells(padded).zip(keys);
-    let missing = pairs()
-        .filter(|(cell, key)| cell.is_delimited && !key.separators.overlaps(cell.separators))
-        .fold(Separators::NONE, |missing, (cell, _)| missing.union(cell.separators));
-    let is_misplaced = |(cell, key): (&Cell, &Keystroke)| {
-        key.separators.overlaps(missing) && !cell.separators.overlaps(missing)
-    };
-    match missing {
-        Separators::NONE => Split::AsTyped,
-        _ if pairs().skip(1).any(is_misplaced) => Split::Contradicted,
-        _ => Split::Inferred,
     }
 }

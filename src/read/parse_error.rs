@@ -164,9 +164,10 @@ fn invalid(
         return (message, span_of(keys[keys.len() - zeros..].iter()));
     }
     let found = &text[span.clone()];
-    let fix = match reason.is_failed_check() {
-        true => "look for one wrong character, or two swapped",
-        false => "check the number against its source",
+    let fix = if reason.is_failed_check() {
+        "look for one wrong character, or two swapped"
+    } else {
+        "check the number against its source"
     };
     let subject = if reason == Reason::Check { "the check digit " } else { "" };
     let message = format!("{subject}`{found}` {reason}; {fix}");
@@ -184,7 +185,7 @@ fn describe(holds: Holds) -> String {
             let listed: Vec<_> = chars.iter().map(|c| format!("`{}`", char::from(c))).collect();
             match listed.len() {
                 ..=MAX_LISTED => listed.join(" or "),
-                _ => format!("one of `{}`", String::from_iter(chars.iter().map(char::from))),
+                _ => format!("one of `{}`", chars.iter().map(char::from).collect::<String>()),
             }
         }
     }

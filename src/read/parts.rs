@@ -191,9 +191,10 @@ impl<'f> Parts<'f> {
 
     /// Where a token's slot is in the number.
     pub(super) fn place_in_number(&self, place: Place) -> Place {
-        match self.format.plan().has_mask() {
-            true => self.format.plan().padded_place(place),
-            false => self.slots().place_without_filler(place),
+        if self.format.plan().has_mask() {
+            self.format.plan().padded_place(place)
+        } else {
+            self.slots().place_without_filler(place)
         }
     }
 
@@ -207,9 +208,10 @@ impl<'f> Parts<'f> {
     }
 
     fn printed_in_slots<'a>(&'a self, slots: &'a Text, place: Place) -> &'a str {
-        match self.format.plan().has_mask() {
-            true => slots.part(place),
-            false => self.number.text.part(slots.place_without_filler(place)),
+        if self.format.plan().has_mask() {
+            slots.part(place)
+        } else {
+            self.number.text.part(slots.place_without_filler(place))
         }
     }
 

@@ -2,14 +2,18 @@
 
 use super::mask::Mask;
 use super::plan::Plan;
-use super::signature::Signature;
 use super::syntax::{self, Source, Tokens};
 use super::uniqueness;
 use crate::error::{ErrorKind, Result};
 use crate::snowflake::Layout;
 use crate::text::Place;
 use crate::time::{UnixMs, Zone};
-use crate::token::{Content, Dates, Directives, Field, IdContext, Parents, Role, Stencil, Token};
+use crate::token::{
+    Content, Dates, Directives, Field, IdContext, Parents, Piece, Role, Stencil, Token,
+};
+
+/// The longest name that a store must take.
+const MAX_RECORD_NAME_BYTES: usize = 255;
 
 /// Everything that a format is made from.
 #[derive(Clone, Debug)]
@@ -38,7 +42,10 @@ impl Definition {
                 )
             })?;
         }
-        Signature::check_length(&plan).map_err(|message| whole.error(message))?;
+        if record_name_bytes(&plan) > MAX_RECORD_NAME_BYTES {
+            return Err(whole
+                .error("the template is too long for a store's record names; remove some dates"));
+        }
         if let Some(mask) = &self.mask {
             plan.mask = Some(Mask::new(mask, &plan.slots).map_err(|m| ErrorKind::Config.error(m))?);
             plan.is_plain = false;
@@ -121,6 +128,19 @@ impl Definition {
             slots,
         })
     }
+}
+
+/// No record of this template has a longer name. One spells its directives, and has a mark for
+/// each other character of the shortest number.
+fn record_name_bytes(plan: &Plan) -> usize {
+    let bytes = |piece: &Piece| match (piece.literal(), piece.role) {
+        (Some(literal), _) => literal.len_utf8(),
+        (_, Role::Date(directive)) => directive.to_string().len(),
+        _ => piece.min_length(),
+    };
+    let per = plan.id.counter().into_iter().flat_map(|counter| &counter.per);
+    let fields: usize = per.map(|&index| plan.fields[index].place.width() + 1).sum();
+    "template//0000-00-00/".len() + plan.slots.pieces.iter().map(bytes).sum::<usize>() + fields
 }
 
 /// Only dates may repeat, and most checks come last.

@@ -41,9 +41,10 @@ impl Mask {
             while column < piece.max_length() {
                 rest = new.push_punctuation(rest)?;
                 let is_unbroken = column == 0 && rest.starts_with(&"#".repeat(piece.max_length()));
-                let (content, length) = match is_unbroken {
-                    true => (piece.content.clone(), piece.max_length()),
-                    false => (Content::Slot(vec![Values::any(piece.chars_at(column), 1)]), 1),
+                let (content, length) = if is_unbroken {
+                    (piece.content.clone(), piece.max_length())
+                } else {
+                    (Content::Slot(vec![Values::any(piece.chars_at(column), 1)]), 1)
                 };
                 new.offsets.extend(new.stencil.push(piece.role, content)?.range());
                 (rest, column) = (&rest[length..], column + length);

@@ -8,18 +8,23 @@
 //! ```
 
 mod compile;
+mod index;
 mod mask;
+mod matcher;
 mod pattern;
 mod plan;
 mod search;
-mod signature;
 mod syntax;
 mod uniqueness;
 
 pub(crate) use compile::Definition;
+pub(crate) use index::Index;
+#[cfg(feature = "generate")]
 pub(crate) use mask::Mask;
-pub(crate) use pattern::{Cell, Holds, Mismatch, Pattern};
+pub(crate) use matcher::{AFTER_PREFIX, Fit, Grouping, Leeway, Mismatch, Start};
+pub(crate) use pattern::{Cell, Holds, Pattern};
 pub(crate) use plan::Plan;
-pub(crate) use search::{Search, Use};
-pub(crate) use signature::Signature;
+pub(crate) use search::Search;
+#[cfg(feature = "generate")]
+pub(crate) use search::Use;
 pub(crate) use syntax::parent_names;

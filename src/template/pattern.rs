@@ -1,10 +1,9 @@
-//! Fits input to a format, character by character. It serves exact input, typed input and `find`.
+//! A format, character by character, as input must supply it.
 
-use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use crate::text::normalize::{self, Keystroke, Separators};
-use crate::text::{Chars, FILLER, Place, Text};
+use crate::text::{Chars, FILLER, Text};
 use crate::token::{Content, Role, Stencil};
 
 /// One character of a format's numbers.
@@ -95,22 +94,10 @@ pub(crate) struct Pattern {
     allows_look_alikes: bool,
     has_check: bool,
     has_letters: bool,
+    has_groups: bool,
     /// The ASCII characters that some cell takes, as bits. Only a search of free text needs them.
     takes: OnceLock<u128>,
     prefix_length: usize,
-}
-
-/// One way in which the start of the input fills the pattern.
-struct Fit<'a, I> {
-    padded: &'a Text,
-    rest: I,
-}
-
-/// A keystroke and a cell, by index: the furthest pair that did not fit. Either may be past the end.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Mismatch {
-    pub key: usize,
-    pub cell: usize,
 }
 
 impl Pattern {
@@ -172,6 +159,7 @@ impl Pattern {
         Self {
             prefix_length: cells.iter().take_while(|cell| cell.holds.is_literal_letter()).count(),
             has_letters: cells.iter().any(|cell| cell.holds.is_literal_letter()),
+            has_groups: cells.iter().skip(1).any(|cell| cell.starts_group),
             takes: OnceLock::new(),
             has_check: stencil.pieces.iter().any(|piece| matches!(piece.role, Role::Check)),
             cells,
@@ -199,6 +187,11 @@ impl Pattern {
     /// Whether it has a literal letter.
     pub fn has_letters(&self) -> bool {
         self.has_letters
+    }
+
+    /// Whether a reader sees more than one group in it.
+    pub fn has_groups(&self) -> bool {
+        self.has_groups
     }
 
     /// Whether any cell takes `character`, as itself or as one that it looks like.
@@ -241,66 +234,15 @@ impl Pattern {
     /// The character that `cell` takes `character` for.
     #[inline]
     pub fn meant(&self, cell: &Cell, character: char) -> Option<char> {
-        match self.allows_look_alikes {
-            true => cell.holds.interpret(character),
-            false => cell.holds.admits(character).then_some(character),
+        if self.allows_look_alikes {
+            cell.holds.interpret(character)
+        } else {
+            cell.holds.admits(character).then_some(character)
         }
     }
 
     /// The cells that a padded text uses. They pair up with the keystrokes that filled it.
     pub fn used_cells<'a>(&'a self, padded: &'a Text) -> impl DoubleEndedIterator<Item = &'a Cell> {
         self.cells.iter().filter(|cell| padded.as_bytes()[cell.offset] != FILLER)
-    }
-
-    /// Gives `found` each way in which all of `keys` fill the pattern.
-    pub fn fit_all<B>(
-        &self,
-        keys: impl Iterator<Item = Keystroke> + Clone,
-        mut found: impl FnMut(&Text) -> ControlFlow<B>,
-    ) -> ControlFlow<B, Mismatch> {
-        self.fit(keys, &|cell, key| self.meant(cell, key.character), &mut |mut fit| {
-            if fit.rest.next().is_none() { found(fit.padded) } else { ControlFlow::Continue(()) }
-        })
-    }
-
-    /// Gives `found` each way in which the first of `keys` fill the pattern, shorter tokens first.
-    /// `accept` gives the character that a cell takes a keystroke for.
-    #[inline]
-    fn fit<I: Iterator<Item = Keystroke> + Clone, B>(
-        &self,
-        keys: I,
-        accept: &impl Fn(&Cell, &Keystroke) -> Option<char>,
-        found: &mut impl FnMut(Fit<'_, I>) -> ControlFlow<B>,
-    ) -> ControlFlow<B, Mismatch> {
-        self.fit_from(Mismatch::default(), keys, &mut { self.stencil }, accept, found)
-    }
-
-    fn fit_from<I: Iterator<Item = Keystroke> + Clone, B>(
-        &self,
-        mut at: Mismatch,
-        mut keys: I,
-        padded: &mut Text,
-        accept: &impl Fn(&Cell, &Keystroke) -> Option<char>,
-        found: &mut impl FnMut(Fit<'_, I>) -> ControlFlow<B>,
-    ) -> ControlFlow<B, Mismatch> {
-        let mut furthest = Mismatch::default();
-        let further = |a: Mismatch, b: Mismatch| if b.key >= a.key { b } else { a };
-        while let Some(cell) = self.cells.get(at.cell) {
-            if cell.optional > 0 {
-                padded.slot(Place::new(cell.offset..cell.offset + cell.optional)).fill(FILLER);
-                let after = Mismatch { cell: at.cell + cell.optional, ..at };
-                furthest =
-                    further(furthest, self.fit_from(after, keys.clone(), padded, accept, found)?);
-            }
-            let Some(character) = keys.next().and_then(|key| accept(cell, &key)) else {
-                return ControlFlow::Continue(further(furthest, at));
-            };
-            if let Holds::Token(_) = cell.holds {
-                padded.set(cell.offset, character as u8);
-            }
-            at = Mismatch { key: at.key + 1, cell: at.cell + 1 };
-        }
-        found(Fit { padded, rest: keys })?;
-        ControlFlow::Continue(further(furthest, at))
     }
 }

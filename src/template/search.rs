@@ -10,6 +10,7 @@ use crate::token::{Piece, Role, Stencil};
 /// What one byte of a text is in one stencil.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Use {
+    #[cfg_attr(not(feature = "generate"), expect(dead_code, reason = "only outlines ask"))]
     pub role: Role,
     pub ends_piece: bool,
 }
@@ -60,6 +61,7 @@ impl<F: Fn(u8, [Use; 2]) -> bool> Search<F> {
     }
 
     /// A text counts only if every byte is wanted.
+    #[cfg(feature = "generate")]
     pub fn with_all_wanted(self) -> Self {
         Self { needs_all: true, ..self }
     }
@@ -67,7 +69,7 @@ impl<F: Fn(u8, [Use; 2]) -> bool> Search<F> {
     /// `None` is a proof that there is no such text.
     pub fn common_text(&mut self) -> Option<String> {
         let mut text = Vec::new();
-        self.complete(Default::default(), false, &mut text).then_some(())?;
+        self.complete([Position::default(), Position::default()], false, &mut text).then_some(())?;
         String::from_utf8(text).ok()
     }
 
@@ -115,9 +117,10 @@ impl<F: Fn(u8, [Use; 2]) -> bool> Search<F> {
             for byte in values.next_bytes(&at.prefix) {
                 let prefix = [&at.prefix[..], &[byte]].concat();
                 let used_as = Use { role: *role, ends_piece: prefix.len() == values.width() };
-                let to = match used_as.ends_piece {
-                    true => Position { piece: at.piece + 1, ..Position::default() },
-                    false => Position { piece: at.piece, width, prefix },
+                let to = if used_as.ends_piece {
+                    Position { piece: at.piece + 1, ..Position::default() }
+                } else {
+                    Position { piece: at.piece, width, prefix }
                 };
                 steps.push(Step { byte, used_as, width, to });
             }

@@ -94,7 +94,7 @@ impl Alphabet {
 
     /// How many values `width` characters hold, saturating.
     pub fn capacity(&self, width: usize) -> u128 {
-        u128::from(self.radix).saturating_pow(width as u32)
+        u128::from(self.radix()).saturating_pow(width as u32)
     }
 
     /// The fewest characters that hold `value`.

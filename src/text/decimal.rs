@@ -57,7 +57,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for width in 1..=24 {
             let top = u64::try_from(10_u128.pow(width as u32) - 1).unwrap_or(u64::MAX);
-            for value in Vec::from_iter((0..2000).map(|_| rng.u64(..=top)).chain([0, top])) {
+            for value in (0..2000).map(|_| rng.u64(..=top)).chain([0, top]).collect::<Vec<_>>() {
                 let mut out = vec![0; width];
                 write(&mut out, value);
                 assert_eq!(out, format!("{value:0width$}").as_bytes());

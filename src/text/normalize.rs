@@ -211,7 +211,7 @@ const GREEK_AND_CYRILLIC: RangeInclusive<char> = '\u{370}'..='\u{52f}';
 #[inline]
 pub(crate) fn shape(character: char) -> char {
     static SHAPES: LazyLock<Vec<char>> = LazyLock::new(|| {
-        let skeleton = |c: char| String::from_iter(unicode_security::skeleton(&c.to_string()));
+        let skeleton = |c: char| unicode_security::skeleton(&c.to_string()).collect::<String>();
         let capitals = ('A'..='Z').chain(GREEK_AND_CYRILLIC).filter(|c| c.is_uppercase());
         let skeletons: Vec<_> = capitals.map(|c| (c, skeleton(c))).collect();
         let first_alike = |character| {
@@ -220,9 +220,10 @@ pub(crate) fn shape(character: char) -> char {
         };
         GREEK_AND_CYRILLIC.map(|c| first_alike(c).unwrap_or(c)).collect()
     });
-    match GREEK_AND_CYRILLIC.contains(&character) {
-        true => SHAPES[character as usize - *GREEK_AND_CYRILLIC.start() as usize],
-        false => character,
+    if GREEK_AND_CYRILLIC.contains(&character) {
+        SHAPES[character as usize - *GREEK_AND_CYRILLIC.start() as usize]
+    } else {
+        character
     }
 }
 

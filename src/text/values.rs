@@ -9,12 +9,14 @@ use super::{Alphabet, Chars};
 #[derive(Clone, Debug)]
 pub(crate) struct Values {
     chars: Chars,
+    /// Never empty.
     ranges: Vec<RangeInclusive<Vec<u8>>>,
 }
 
 impl Values {
     pub fn exactly<'a>(texts: impl IntoIterator<Item = &'a [u8]>) -> Self {
-        let ranges = texts.into_iter().map(|text| text.to_vec()..=text.to_vec()).collect();
+        let ranges: Vec<_> = texts.into_iter().map(|text| text.to_vec()..=text.to_vec()).collect();
+        debug_assert!(!ranges.is_empty(), "a token prints something");
         Self { chars: Chars::default(), ranges }
     }
 

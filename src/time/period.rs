@@ -1,9 +1,9 @@
 //! Units of time, and the periods that they divide the calendar into.
 
-use std::cell::Cell;
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::ops::Range;
 
+#[cfg(feature = "generate")]
 use arrayvec::ArrayString;
 use chrono::{Datelike, Days, NaiveDate, Weekday};
 
@@ -169,7 +169,11 @@ impl Period {
 
     /// As it prints. Formatting took a third of the time of a count, so the last name is kept.
     #[inline]
+    #[cfg(feature = "generate")]
     pub fn name(self) -> ArrayString<16> {
+        use std::cell::Cell;
+        use std::fmt::Write as _;
+
         thread_local! {
             static LAST: Cell<Option<(Period, ArrayString<16>)>> = const { Cell::new(None) };
         }

@@ -12,9 +12,11 @@ pub(crate) use check::{Check, CheckSpec};
 pub(crate) use date::{DatePattern, Dates, Directive, Directives};
 pub(crate) use field::{Field, FieldSpec, MAX_FIELDS, Parent, Parents};
 pub use field::{FieldKind, FieldValue, Fields};
+#[cfg(feature = "generate")]
+pub(crate) use id::Slot;
 #[cfg(feature = "uuid")]
 pub(crate) use id::UuidBits;
-pub(crate) use id::{Coordinate, Id, IdContext, IdKind, IdSpec, IdToken, Reading, Slot};
+pub(crate) use id::{Coordinate, Id, IdContext, IdKind, IdSpec, IdToken, Reading};
 pub(crate) use read_error::{ReadError, Reason};
 #[cfg(feature = "scramble")]
 pub use scramble::ScrambleKey;

@@ -1,6 +1,6 @@
 //! Where tokens describe themselves: their places, widths and characters.
 //!
-//! Typed input, `find`, catalogs, limits and signatures work from these pieces alone, so they serve
+//! Typed input, `find`, catalogs, limits and outlines work from these pieces alone, so they serve
 //! a new token with no change.
 
 use super::{Coordinate, Directive};

@@ -9,7 +9,8 @@ use super::sort::Sorted;
 use super::temporary_file_failed;
 use crate::admin::issue_times::IssueTimes;
 use crate::error::Result;
-use crate::format::{Draft, Format, Id};
+use crate::format::{Draft, Format};
+use crate::token::Id;
 
 const MAX_NUMBERS_LISTED: usize = 10;
 
@@ -47,6 +48,7 @@ struct Key<'a> {
 
 impl<'a> Key<'a> {
     fn of(key: &'a [u8]) -> Self {
+        debug_assert!(key.contains(&0) && key.len() > 9, "`Audit::add` wrote it");
         let (series, rest) = key.split_at(key.iter().position(|&byte| byte == 0).unwrap_or(0));
         let (count, number) =
             rest.get(1..).and_then(<[u8]>::split_first_chunk).unwrap_or((&[0; 8], &[]));
@@ -60,7 +62,9 @@ impl<'a> Key<'a> {
 
     fn period_and_per(self) -> (String, String) {
         let series = text(self.series);
-        series.split_once('/').map(|(period, per)| (period.into(), per.into())).unwrap_or_default()
+        // A format with no counter has no series.
+        let (period, per) = series.split_once('/').unwrap_or(("", ""));
+        (period.into(), per.into())
     }
 }
 

@@ -77,12 +77,11 @@ impl<'f> Audit<'f> {
             let (draft, time) = (Draft::new(*parts.slots()), self.times.of(&parts));
             let (series, dates) = (self.format.series(&draft, time)?, &self.format.plan().dates);
             let lacks_year = || parts.days().is_none() && !series.period.to_string().is_empty();
-            let _ = match *self.period_lacks_year.get_or_insert_with(lacks_year) {
-                true => {
-                    let digits = dates.tweak(draft.slots().as_bytes());
-                    write!(self.series, "{}/{}", digits.escape_ascii(), series.fields)
-                }
-                false => write!(self.series, "{}/{}", series.period, series.fields),
+            let _ = if *self.period_lacks_year.get_or_insert_with(lacks_year) {
+                let digits = dates.tweak(draft.slots().as_bytes());
+                write!(self.series, "{}/{}", digits.escape_ascii(), series.fields)
+            } else {
+                write!(self.series, "{}/{}", series.period, series.fields)
             };
         }
         let count = parts.counter().unwrap_or(0).to_be_bytes();

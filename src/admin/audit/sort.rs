@@ -96,12 +96,12 @@ mod tests {
     #[test]
     fn keys_come_back_in_order_across_many_runs() {
         let (mut rng, mut sorter) = (fastrand::Rng::with_seed(1), Sorter::new(1000));
-        let mut keys = Vec::from_iter((0..5000).map(|_| vec![rng.u8(..); rng.usize(..5)]));
+        let mut keys: Vec<_> = (0..5000).map(|_| vec![rng.u8(..); rng.usize(..5)]).collect();
         keys.iter().for_each(|key| sorter.push(&[key]).unwrap());
         assert!(sorter.runs.len() > 20 && sorter.bytes.len() < 1000);
 
         let mut sorted = sorter.finish().unwrap();
         keys.sort();
-        assert_eq!(Vec::from_iter(std::iter::from_fn(|| sorted.pop().unwrap())), keys);
+        assert_eq!(std::iter::from_fn(|| sorted.pop().unwrap()).collect::<Vec<_>>(), keys);
     }
 }

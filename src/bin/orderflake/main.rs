@@ -1,93 +1,24 @@
 //! The `orderflake` command, built on the library's public API alone.
 
-mod adopt;
-mod args;
-mod audit;
-mod check;
-mod dry_run;
-mod escape;
+mod commands;
 mod failure;
-mod find;
-mod formats;
+mod flags;
 mod input;
-mod issue;
 mod output;
-mod parse;
-mod progress;
-mod range;
-mod reclaim;
-mod resume;
-mod status;
-mod stores;
-mod transfer;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::failure::Outcome;
+use crate::commands::Command;
 use crate::output::Output;
-
-/// Order numbers from a template: never issued twice, and parsed back into their parts.
-///
-/// Exits with 1 if a number did not parse, a limit is not met, an audit found a fault or the store
-/// refused, and with 2 for bad usage or a bad format. The key for `scrambled` is
-/// ORDERFLAKE_KEY, 64 hex digits.
-#[derive(Parser)]
-#[command(name = "orderflake", version)]
-enum Command {
-    /// Issue numbers, one a line
-    New(issue::New),
-    /// Print the number for a snowflake or a count that you already have
-    Render(issue::Render),
-    /// Explain numbers, as typed or pasted
-    Parse(parse::Parse),
-    /// Describe a format, and check it against limits
-    Check(check::Check),
-    /// Print each valid number in free text
-    Find(find::Find),
-    /// Report the repeats and gaps in a list of numbers
-    Audit(audit::Audit),
-    /// Raise a store's counts and ceilings past numbers that already exist
-    Adopt(adopt::Adopt),
-    /// Let counts go on after a failover, once the issued numbers have been adopted
-    Resume(resume::Resume),
-    /// Show a store's templates, counts and workers
-    Status(status::StatusArgs),
-    /// Write a store's records to standard output
-    Export(stores::StoreArgs),
-    /// Merge an export from standard input into a store; it only ever raises
-    Import(transfer::Import),
-    /// Free the workers that a clock far ahead has reserved, at a risk
-    Reclaim(reclaim::Reclaim),
-    /// Print the first and last snowflake of some days
-    Range(range::Range),
-}
 
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("orderflake=warn"))
         .format_target(false)
         .init();
     let mut output = Output::new();
-    let outcome = run(Command::parse(), &mut output);
+    let outcome = commands::run(Command::parse(), &mut output);
     let flushed = output.flush();
     outcome.and(flushed).map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
-}
-
-fn run(command: Command, output: &mut Output) -> Outcome {
-    match command {
-        Command::New(args) => issue::new(&args, output),
-        Command::Render(args) => issue::render(&args, output),
-        Command::Parse(args) => parse::run(&args, output),
-        Command::Check(args) => check::run(&args, output),
-        Command::Find(args) => find::run(&args, output),
-        Command::Audit(args) => audit::run(&args, output),
-        Command::Adopt(args) => adopt::run(&args, output),
-        Command::Resume(args) => resume::run(&args, output),
-        Command::Status(args) => status::run(&args, output),
-        Command::Export(args) => transfer::export(&args, output),
-        Command::Import(args) => transfer::import(&args, output),
-        Command::Reclaim(args) => reclaim::run(&args, output),
-        Command::Range(args) => range::run(&args, output),
-    }
 }

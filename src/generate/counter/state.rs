@@ -214,7 +214,7 @@ impl CountState {
     fn refuse_excess(&mut self, prefetch: u64) {
         let mut left = self.counts_left().unwrap_or(0);
         self.prefetch = if prefetch <= left { prefetch } else { 0 };
-        for (ticket, amount) in Vec::from_iter(self.draws()) {
+        for (ticket, amount) in self.draws().collect::<Vec<_>>() {
             match left.checked_sub(amount) {
                 Some(rest) => left = rest,
                 None => self.queue.answer(ticket, Err(Refusal::Full)),
@@ -227,7 +227,7 @@ impl CountState {
         let will_retry =
             error.kind() == ErrorKind::Busy && matches!(write.action, Action::Add { .. });
         let covered = self.queue.iter().take_while(|&(ticket, _)| Some(ticket) <= write.through);
-        for (ticket, _) in Vec::from_iter(covered) {
+        for (ticket, _) in covered.collect::<Vec<_>>() {
             if !(will_retry && self.queue.has_caller(ticket)) {
                 self.queue.answer(ticket, Err(Refusal::Failed(error.clone())));
             }

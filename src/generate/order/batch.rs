@@ -2,10 +2,10 @@
 
 use super::{OrderGenerator, Source};
 use crate::error::Result;
-use crate::format::{Draft, Id, OrderNumber};
+use crate::format::{Draft, OrderNumber};
 use crate::generate::snowflake::SnowflakeGenerator;
 use crate::threads::{Waiter, block_on};
-use crate::token::Fields;
+use crate::token::{Fields, Id};
 
 impl OrderGenerator {
     /// One number for each set of fields, as for an import. Snowflakes take one clock reading and

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use crate::clock::TimeSource;
 use crate::error::{ErrorKind, Result};
-use crate::format::{Draft, Format, Id, OrderNumber};
+use crate::format::{Draft, Format, OrderNumber};
 use crate::generate::counter::{Counter, Drawn};
 use crate::generate::health::Health;
 use crate::namespace::{CountId, CountRecords, NEARLY_FULL};
 use crate::store::Key;
 use crate::threads::{Waiter, report};
 use crate::time::UnixMs;
-use crate::token::Fields;
+use crate::token::{Fields, Id};
 
 pub(crate) struct CountSource {
     pub counter: Counter,

@@ -4,9 +4,9 @@ use chrono::{DateTime, Utc};
 
 use super::{CountSource, OrderGenerator, Source};
 use crate::error::Result;
-use crate::format::{Id, OrderNumber};
+use crate::format::OrderNumber;
 use crate::threads::{Waiter, block_on};
-use crate::token::Fields;
+use crate::token::{Fields, Id};
 
 impl OrderGenerator {
     /// The next number of the period that holds `time`, with that date printed. On 2 January, an

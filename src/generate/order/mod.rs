@@ -16,9 +16,9 @@ pub(super) use self::uuid::UuidSource;
 use super::health::Health;
 use super::snowflake::SnowflakeGenerator;
 use crate::error::Result;
-use crate::format::{Draft, Format, Id, OrderNumber};
+use crate::format::{Draft, Format, OrderNumber};
 use crate::threads::{Waiter, block_on};
-use crate::token::Fields;
+use crate::token::{Fields, Id};
 
 /// Issues order numbers that never repeat. Build one when the program starts, and clone it freely.
 ///

@@ -6,10 +6,10 @@ use uuid::{ContextV7, Timestamp, Uuid};
 
 use crate::clock::TimeSource;
 use crate::error::{ErrorKind, Result};
-use crate::format::{Draft, Format, Id, OrderNumber};
+use crate::format::{Draft, Format, OrderNumber};
 use crate::generate::health::Health;
 use crate::threads::{ForkGuard, lock};
-use crate::token::UuidBits;
+use crate::token::{Id, UuidBits};
 
 pub(crate) struct UuidSource {
     /// Keeps UUIDs rising within a millisecond, and when the clock steps back.

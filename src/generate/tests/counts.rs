@@ -72,9 +72,12 @@ struct Swaps;
 
 impl Store for Swaps {
     fn read(&self, key: &Key) -> Result<Option<Record>> {
-        call(|world| match world.fails(24) {
-            true => Err(no_answer()),
-            false => Ok(world.network.borrow().records.get(key).cloned()),
+        call(|world| {
+            if world.fails(24) {
+                Err(no_answer())
+            } else {
+                Ok(world.network.borrow().records.get(key).cloned())
+            }
         })
     }
 

@@ -87,9 +87,12 @@ impl Connection {
 
 impl Store for Connection {
     fn read(&self, key: &Key) -> Result<Option<Record>> {
-        self.call(|world| match world.is_reliable.get() || world.roll(24) > 0 {
-            true => Ok(world.network.borrow().records.get(key).cloned()),
-            false => Err(no_answer()),
+        self.call(|world| {
+            if world.is_reliable.get() || world.roll(24) > 0 {
+                Ok(world.network.borrow().records.get(key).cloned())
+            } else {
+                Err(no_answer())
+            }
         })
     }
 
@@ -278,6 +281,6 @@ fn the_simulation_notices_a_missing_guard(#[case] faults: Faults, #[case] remove
 
 #[test]
 fn a_seed_always_plays_the_same() {
-    let ids = || Vec::from_iter((0..20).map(|seed| play(seed, Faults::SkewedClocks, None)));
+    let ids = || (0..20).map(|seed| play(seed, Faults::SkewedClocks, None)).collect::<Vec<_>>();
     assert_eq!(ids(), ids());
 }

@@ -3,6 +3,7 @@
 use super::typed::Separators;
 use super::{Kind, Outline};
 use crate::catalog::valid_in_all;
+use crate::error::ClashKind;
 use crate::format::Format;
 use crate::template::{Mask, Search, Use};
 use crate::text::{Chars, Values};
@@ -31,18 +32,39 @@ impl Outline {
         }
     }
 
-    /// Whether some number of each could be typed alike but for the count's width and the check.
-    pub(in crate::namespace) fn may_share_a_frame(&self, other: &Self) -> bool {
-        let frames = |outline: &Self| {
-            let mut stencil = outline.as_typed(Separators::None).stencil();
-            stencil.pieces.retain(|piece| piece.role != Role::Check);
-            for piece in stencil.pieces.iter_mut().filter(|piece| piece.role == Role::Id) {
-                let any = |width| Values::any(Chars::ALPHANUMERIC, width);
-                piece.content = Content::Slot((1..=piece.max_length() + 1).map(any).collect());
-            }
-            stencil
-        };
-        Search::new([&frames(self), &frames(other)], |_, _| true).common_text().is_some()
+    /// Its numbers as typed, with a count of any width and no check.
+    pub(in crate::namespace) fn frames(&self) -> Stencil {
+        let mut stencil = self.as_typed(Separators::None).stencil();
+        stencil.pieces.retain(|piece| piece.role != Role::Check);
+        for piece in stencil.pieces.iter_mut().filter(|piece| piece.role == Role::Id) {
+            let any = |width| Values::any(Chars::ALPHANUMERIC, width);
+            piece.content = Content::Slot((1..=piece.max_length() + 1).map(any).collect());
+        }
+        stencil
+    }
+
+    /// Whether their numbers look the same, although they count differently.
+    pub(in crate::namespace) fn is_recount_of(&self, other: &Self) -> bool {
+        self.shape() == other.shape() && self.meaning() != other.meaning()
+    }
+
+    /// The likeliest reason why two that share a text cannot be used together.
+    pub(in crate::namespace) fn difference(&self, other: &Self) -> ClashKind {
+        if self.id != other.id || self.count_prefix() != other.count_prefix() {
+            ClashKind::Text
+        } else if self.alphabet.characters() != other.alphabet.characters() {
+            ClashKind::Alphabet
+        } else if (&self.key, self.scrambles_each) != (&other.key, other.scrambles_each) {
+            ClashKind::Scrambling
+        } else if self.offset != other.offset {
+            ClashKind::Zone
+        } else if self.per_bytes() != other.per_bytes() {
+            ClashKind::Per
+        } else if self.reset != other.reset {
+            ClashKind::Reset
+        } else {
+            ClashKind::Text
+        }
     }
 
     /// Whether they share a text that has its id in the same place in both.
@@ -52,24 +74,23 @@ impl Outline {
         search.with_all_wanted().common_text().is_some()
     }
 
-    /// Quotes a number that both could print, for a message. They must not be disjoint as typed.
+    /// A number that both could print, perhaps apart from case, separators and the count's width.
     pub(in crate::namespace) fn shared_text(&self, other: &Self, format: &Format) -> String {
         if self.relation_as_printed(other) == Relation::Disjoint {
             let [ours, theirs] = [self, other].map(|outline| outline.as_typed(Separators::None));
-            let text = ours.common_texts(&theirs)().unwrap_or_default();
-            return format!("`{text}`, apart from case and separators");
+            return ours.common_texts(&theirs)().unwrap_or_else(|| format.example().into());
         }
         let mut texts = self.conflicting_texts(other);
         let first = texts().unwrap_or_else(|| {
             texts = self.common_texts(other);
-            texts().unwrap_or_default()
+            texts().unwrap_or_else(|| format.example().into())
         });
         let builder = Format::builder(other.to_string()).read_only();
         let theirs =
             other.mask.iter().fold(builder, |builder, mask| builder.mask(mask)).build().ok();
         let mut texts = std::iter::from_fn(texts).take(MAX_TRIES);
-        let formats = Vec::from_iter([format].into_iter().chain(&theirs));
-        format!("`{}`", valid_in_all(&formats, || texts.next()).unwrap_or(first))
+        let formats: Vec<_> = [format].into_iter().chain(&theirs).collect();
+        valid_in_all(&formats, || texts.next()).unwrap_or(first)
     }
 
     /// A shortcut for the many templates that differ in their first literals.
@@ -128,9 +149,8 @@ impl Outline {
             Content::Slot(widths.map(|width| Values::any(chars, width)).collect())
         };
         // In an inferred outline, a mark may have been a literal.
-        let or_mark = |chars: Chars, kind: &Kind| match self.is_inferred {
-            true => chars.union(Chars::of(kind.mark().as_bytes())),
-            false => chars,
+        let or_mark = |chars: Chars, kind: &Kind| {
+            if self.is_inferred { chars.union(Chars::of(kind.mark().as_bytes())) } else { chars }
         };
         let mut stencil = Stencil::EMPTY;
         for kind in self.kinds() {

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 
 use super::{Kind, Outline, Segment, encoding};
 use crate::text::{Alphabet, Chars};
-use crate::time::Unit;
 use crate::token::Coordinate;
 
 /// Its fields are named `a`, `b` and so on.
@@ -53,12 +52,7 @@ impl Outline {
             Alphabet::BASE29 | Alphabet::BASE32 => Some(format!("base{}", self.alphabet.radix())),
             own => Some(format!("{own:?}")),
         };
-        let finest = self
-            .kinds()
-            .filter_map(|kind| if let Kind::Date(d) = kind { Some(d.unit()) } else { None })
-            .max();
-        let is_usual_reset =
-            !self.is_counter() || self.reset == finest.unwrap_or_default().min(Unit::Day);
+        let is_usual_reset = !self.is_counter() || self.has_usual_reset();
         let options = [
             Some(format!("{}{grows}", widths.start())),
             alphabet,
@@ -72,7 +66,7 @@ impl Outline {
 
 fn field_spec(chars: Chars, widths: &RangeInclusive<usize>) -> String {
     let size = encoding::widths(widths);
-    match String::from_iter(chars.iter().map(char::from)) {
+    match chars.iter().map(char::from).collect::<String>() {
         _ if chars == Chars::DIGITS && widths.start() == widths.end() => size,
         _ if Chars::ALPHANUMERIC.is_within(chars) => format!("text{size}"),
         only if only.len() == 1 => format!("code={}", only.repeat(*widths.end())),

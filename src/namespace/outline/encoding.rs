@@ -34,12 +34,13 @@ impl Outline {
             ("reset", Some(self.reset.to_string())),
             ("mask", self.mask.as_deref().map(escape)),
             ("inferred", self.is_inferred.then(|| "true".into())),
-            ("parts", Some(Vec::from_iter(runs.map(encode_run)).join(";"))),
+            ("parts", Some(runs.map(encode_run).collect::<Vec<_>>().join(";"))),
         ];
-        Vec::from_iter(
-            words.into_iter().filter_map(|(label, value)| Some(format!("{label}={}", value?))),
-        )
-        .join(" ")
+        words
+            .into_iter()
+            .filter_map(|(label, value)| Some(format!("{label}={}", value?)))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     pub fn decode(text: &str) -> Option<Self> {
@@ -76,10 +77,10 @@ pub(super) fn named_alphabet(radix: &str) -> Option<Alphabet> {
 /// A digit for the `per=` field, if any; then a mark for the kind; then its details.
 fn encode_run(run: &[Segment]) -> String {
     let per = run[0].per.map(|index| index.to_string()).unwrap_or_default();
-    let listed = |chars: &Chars| String::from_iter(chars.iter().map(char::from));
+    let listed = |chars: &Chars| chars.iter().map(char::from).collect::<String>();
     match &run[0].kind {
         Kind::Literal(_) => {
-            format!("{per}'{}", escape(&String::from_iter(run.iter().map(|s| s.kind.mark()))))
+            format!("{per}'{}", escape(&run.iter().map(|s| s.kind.mark()).collect::<String>()))
         }
         Kind::Date(directive) => format!("{per}{}", date_token(*directive)),
         Kind::Field(chars, sizes) => {

@@ -68,7 +68,7 @@ fn split(mut shape: &str) -> Vec<Kind> {
 }
 
 fn runs_of(marks: &[Kind], mark: char) -> Vec<Range<usize>> {
-    let indexes = Vec::from_iter((0..marks.len()).filter(|&i| marks[i] == Kind::Literal(mark)));
+    let indexes: Vec<_> = (0..marks.len()).filter(|&i| marks[i] == Kind::Literal(mark)).collect();
     indexes.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len()).collect()
 }
 

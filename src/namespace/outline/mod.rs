@@ -6,11 +6,12 @@ mod display;
 mod encoding;
 mod frame;
 mod from_shape;
+mod signature;
 mod typed;
 
 use std::ops::RangeInclusive;
 
-pub(super) use self::conflict::Relation;
+pub(crate) use self::conflict::Relation;
 pub(super) use self::frame::{Frame, FrameReader};
 use crate::format::Format;
 use crate::text::{Alphabet, Chars};
@@ -59,7 +60,7 @@ impl Outline {
         let per_fields = plan.id.counter().map_or(&[][..], |counter| &counter.per);
         let segment = |piece: &Piece| {
             let widths = piece.min_length()..=piece.max_length();
-            let chars = Chars::of(&Vec::from_iter(piece.characters().map(|c| c as u8)));
+            let chars = Chars::of(&piece.characters().map(|c| c as u8).collect::<Vec<_>>());
             let kind = match (piece.literal(), piece.role) {
                 (Some(literal), _) => Kind::Literal(literal),
                 (_, Role::Date(directive)) => Kind::Date(directive),
@@ -84,7 +85,7 @@ impl Outline {
             key: plan.id.key_fingerprint(),
             scrambles_each: plan.id.scrambles_each,
             offset: (id == "serial").then(|| format.reference_offset().to_string()),
-            reset: plan.id.counter().map(|counter| counter.reset).unwrap_or_default(),
+            reset: plan.id.counter().map_or(Unit::Forever, |counter| counter.reset),
             mask: format.mask().map(String::from),
             is_inferred: false,
         }
@@ -92,21 +93,6 @@ impl Outline {
 
     pub fn is_counter(&self) -> bool {
         self.id == "counter"
-    }
-
-    /// The same text as `Signature::shape`.
-    pub fn shape(&self) -> String {
-        self.kinds().map(Kind::mark).collect()
-    }
-
-    /// The same text as `Signature::count_prefix`.
-    pub fn count_prefix(&self) -> String {
-        let mark = |kind: &Kind| match kind {
-            Kind::Id(_) => "#".into(),
-            Kind::Check(..) => String::new(),
-            _ => kind.mark(),
-        };
-        format!("count/{}", self.kinds().map(mark).collect::<String>())
     }
 
     /// The greatest count that it can print. `None` for snowflakes.
@@ -126,8 +112,8 @@ impl Outline {
 
     /// Whether both print dates, but not the same ones.
     pub fn has_other_dates_than(&self, other: &Self) -> bool {
-        let [ours, theirs]: [Vec<_>; 2] = [self, other]
-            .map(|outline| outline.kinds().filter(|kind| matches!(kind, Kind::Date(_))).collect());
+        let [ours, theirs]: [Vec<_>; 2] =
+            [self, other].map(|outline| outline.directives().collect());
         !ours.is_empty() && !theirs.is_empty() && ours != theirs
     }
 
@@ -140,10 +126,11 @@ impl Outline {
         }
     }
 
-    /// Whether version 0.1, which knew only the shape, could have printed all its texts.
+    /// Whether version 0.1, which knew only the signature, could have printed all its texts.
     fn is_within(&self, inferred: &Self) -> bool {
         !(self.grows() || self.has_varying_field() || self.mask.is_some())
             && self.shape() == inferred.shape()
+            && self.meaning() == inferred.meaning()
             && (!self.is_counter() || self.count_prefix() == inferred.count_prefix())
     }
 
@@ -190,26 +177,22 @@ impl Outline {
         self.segments.iter().map(|segment| &segment.kind)
     }
 
+    fn directives(&self) -> impl Iterator<Item = Directive> {
+        self.kinds().filter_map(|kind| if let Kind::Date(date) = kind { Some(*date) } else { None })
+    }
+
+    /// Whether its count restarts as its date changes, or else once a day.
+    fn has_usual_reset(&self) -> bool {
+        let finest = self.directives().map(Directive::unit).max().unwrap_or(Unit::Forever);
+        self.reset == finest.min(Unit::Day)
+    }
+
     fn grows(&self) -> bool {
         self.kinds().any(|kind| matches!(kind, Kind::Id(w) if w.start() < w.end()))
     }
 
     fn has_varying_field(&self) -> bool {
         self.kinds().any(|kind| matches!(kind, Kind::Field(_, w) if w.start() < w.end()))
-    }
-}
-
-impl Kind {
-    fn mark(&self) -> String {
-        match self {
-            Self::Literal(literal) => literal.to_string(),
-            Self::Date(directive) => directive.to_string(),
-            Self::Field(_, widths) => "?".repeat(*widths.start()),
-            Self::Coordinate(Coordinate::Worker, width) => "@".repeat(*width),
-            Self::Coordinate(Coordinate::Sequence, width) => "$".repeat(*width),
-            Self::Id(widths) => "#".repeat(*widths.start()),
-            Self::Check(.., width) => "!".repeat(*width),
-        }
     }
 }
 

@@ -66,7 +66,7 @@ mod tests {
     fn two_steps_at_once_agree_with_one_at_a_time() {
         let mut rng = fastrand::Rng::with_seed(1);
         for length in (0..=64).cycle().take(6500) {
-            let payload = Vec::from_iter((0..length).map(|_| rng.u8(b'0'..=b'9')));
+            let payload: Vec<_> = (0..length).map(|_| rng.u8(b'0'..=b'9')).collect();
             let step = |state: u8, digit: &u8| STEPS[usize::from(state)][usize::from(digit - b'0')];
             assert_eq!(compute(&payload), Some(payload.iter().fold(0, step)));
         }

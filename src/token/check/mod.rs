@@ -152,6 +152,7 @@ pub(crate) struct Unsuited {
 
 impl Check {
     /// What follows `check:`. It is empty for a bare `{check}`.
+    #[cfg(feature = "generate")]
     pub fn name(&self) -> &'static str {
         self.algorithm.name
     }

@@ -61,7 +61,7 @@ impl Dates {
     pub fn new(directives: Directives, places: Vec<Place>, zone: Zone) -> Self {
         let slots: Vec<_> = directives.iter().zip(places).collect();
         let unit = |&index: &usize| slots[index].0.unit();
-        let mut indexes = Vec::from_iter(0..slots.len());
+        let mut indexes: Vec<_> = (0..slots.len()).collect();
         indexes.sort_by_key(unit);
         let (calendar, mut clock): (_, Vec<_>) = indexes.iter().partition(|i| unit(i) <= Unit::Day);
         clock.dedup_by_key(|index| unit(index));
@@ -179,9 +179,10 @@ impl Dates {
 
     #[cold]
     fn unprintable_year(&self, time: UnixMs) -> Error {
-        let years = match self.has_short_year() {
-            true => "2000 to 2099 that a two-digit year holds",
-            false => "that print as 0000 to 9999",
+        let years = if self.has_short_year() {
+            "2000 to 2099 that a two-digit year holds"
+        } else {
+            "that print as 0000 to 9999"
         };
         let kind =
             if time > UnixMs::YEAR_2050 { ErrorKind::Expired } else { ErrorKind::OutOfRange };

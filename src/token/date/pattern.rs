@@ -91,6 +91,7 @@ impl DatePattern {
     }
 
     /// The directive that `text` starts with, and its length.
+    #[cfg(feature = "generate")]
     pub fn leading_directive(text: &str) -> Option<(Directive, usize)> {
         text.starts_with('%').then(|| directive(text).ok())?
     }

@@ -51,9 +51,10 @@ impl<'a> PrintedDate<'a> {
             self.search(ControlFlow::Break).break_value().ok_or_else(|| self.impossible())?;
         let period = dates.is_complete.then(|| {
             let start = midnight(days.start) * 1000 + self.time_of_day_ms().unwrap_or(0);
-            match dates.finest > Unit::Day {
-                true => start..start + dates.finest.longest_ms(),
-                false => start..midnight(days.end) * 1000,
+            if dates.finest > Unit::Day {
+                start..start + dates.finest.longest_ms()
+            } else {
+                start..midnight(days.end) * 1000
             }
         });
         Ok(Shown { day: dates.tells_day.then_some(days.start), period })

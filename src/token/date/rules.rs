@@ -47,7 +47,7 @@ impl Directives {
 
     /// `Forever` if there are no directives.
     pub fn finest(&self) -> Unit {
-        self.iter().map(Directive::unit).max().unwrap_or_default()
+        self.iter().map(Directive::unit).max().unwrap_or(Unit::Forever)
     }
 
     /// The coarsest directive that the date lacks between the year and its finest unit.

@@ -41,6 +41,7 @@ impl Spec for Number {
     }
 
     fn describe(&self, name: &str, printed: &str) -> String {
-        format!("{name} {}", decimal::read(printed.as_bytes()).unwrap_or_default())
+        let unpadded = printed.trim_start_matches('0');
+        format!("{name} {}", if unpadded.is_empty() { "0" } else { unpadded })
     }
 }

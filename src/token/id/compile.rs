@@ -91,7 +91,7 @@ impl IdToken {
             Name::Counter => Counter::new(spec, context)
                 .map(|(counter, slot)| (Scheme::Counter(counter), slot))?,
             Name::Uuid => {
-                let width = spec.width.unwrap_or_default();
+                let width = u128::BITS.div_ceil(spec.alphabet.radix().ilog2()) as usize;
                 (Scheme::Uuid, Slot::new(spec.alphabet, width..=width))
             }
         };

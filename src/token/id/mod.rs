@@ -30,7 +30,7 @@ use super::{Dates, MAX_FIELDS, ReadError, Reason};
 use crate::error::{ErrorKind, Result};
 use crate::snowflake::{Coordinates, Layout, Snowflake, Tick};
 use crate::text::{FILLER, MAX_NUMBER_BYTES, Place, Text};
-use crate::time::{Unit, UnixMs};
+use crate::time::UnixMs;
 
 /// An id to print.
 #[derive(Clone, Copy, Debug)]
@@ -131,8 +131,9 @@ impl IdToken {
     }
 
     /// Its name in a store. A serial that equals the snowflake is only a respelling of it.
+    #[cfg(feature = "generate")]
     pub fn stored_name(&self, dates: &Dates) -> &'static str {
-        let is_whole = dates.directives.finest() == Unit::Forever
+        let is_whole = dates.directives.finest() == crate::time::Unit::Forever
             && self.snowflakes.printed.is_empty()
             && !self.snowflakes.layout.is_sequence_first();
         match self.scheme {
@@ -156,6 +157,7 @@ impl IdToken {
         }
     }
 
+    #[cfg(feature = "generate")]
     pub fn key_fingerprint(&self) -> Option<String> {
         self.scrambler.as_ref()?.fingerprint()
     }

@@ -109,9 +109,9 @@ impl<'a> IdSpec<'a> {
     }
 
     fn parse_uuid(option: Option<&str>) -> Result<Self, String> {
-        let (alphabet, width) = match option.map(str::trim) {
-            None => (Alphabet::HEX, 32),
-            Some("base32") => (Alphabet::BASE32, 26),
+        let alphabet = match option.map(str::trim) {
+            None => Alphabet::HEX,
+            Some("base32") => Alphabet::BASE32,
             Some(other) => {
                 return Err(format!(
                     "unknown option `{other}`; write `{{uuid}}` or `{{uuid:base32}}`"
@@ -121,7 +121,7 @@ impl<'a> IdSpec<'a> {
         if !cfg!(feature = "uuid") {
             return Err(needs_feature("{uuid}", "uuid"));
         }
-        Ok(Self { alphabet, width: Some(width), ..Self::bare(Name::Uuid) })
+        Ok(Self { alphabet, ..Self::bare(Name::Uuid) })
     }
 }
 

@@ -65,7 +65,7 @@ impl Snowflakes {
 
     /// The tick of the format's life that is nearest to `time`.
     pub fn nearest_tick(&self, time: UnixMs) -> Tick {
-        self.layout.ticks_until(time).unwrap_or_default().min(Tick(self.end.0 - 1))
+        self.layout.ticks_until(time).unwrap_or(Tick(0)).min(Tick(self.end.0 - 1))
     }
 
     /// The start of a tick within the format's life.

@@ -34,6 +34,7 @@ impl Scrambler {
     }
 
     /// Tells keys apart without revealing them. No number has this tweak, as theirs start with a digit or `/`.
+    #[cfg(feature = "generate")]
     pub fn fingerprint(&self) -> Option<String> {
         let mut zeros = [self.alphabet.padding(); 24];
         self.scramble(b"orderflake key fingerprint", &mut zeros)?;

@@ -28,6 +28,7 @@ impl Scrambler {
         match *self {}
     }
 
+    #[cfg(feature = "generate")]
     pub fn fingerprint(&self) -> Option<String> {
         match *self {}
     }

@@ -3,7 +3,8 @@
 #![allow(clippy::await_holding_lock, reason = "the store is stalled on purpose")]
 
 use std::pin::Pin;
-use std::task::{Context, Waker};
+use std::sync::Arc;
+use std::task::{Context, Wake, Waker};
 use std::thread;
 use std::time::Duration;
 
@@ -138,4 +139,40 @@ async fn closing_leaves_the_runtime_free() {
     drop(stall);
     closing.await.unwrap();
     assert_eq!(fixture.value("count/%y#/2020/").unwrap(), "v1 last=1");
+}
+
+#[test]
+fn the_async_calls_need_no_timer_of_the_callers() {
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let fixture = Fixture::new();
+    let connection = fixture.connect();
+    let builder = fixture.orders(format("{counter:1}")).store(connection.clone());
+    runtime.block_on(async {
+        let orders = builder.max_wait(ms(20)).build_async().await.unwrap();
+        let stall = connection.stall.lock();
+        refused(orders.generate_async(&Fields::new()).await, orderflake::ErrorKind::Store, "20ms");
+        drop(stall);
+        orders.close_async().await.unwrap();
+    });
+}
+
+#[test]
+fn a_waker_that_panics_holds_up_no_other_call() {
+    struct Panics;
+
+    impl Wake for Panics {
+        fn wake(self: Arc<Self>) {
+            panic!("a defect in the executor");
+        }
+    }
+
+    let (fixture, fields) = (Fixture::new(), Fields::new());
+    let connection = fixture.connect();
+    let orders = fixture.orders(format("{counter:1}")).store(connection.clone()).build().unwrap();
+    let stall = connection.stall.lock();
+    let mut call = Box::pin(orders.generate_async(&fields));
+    let waker = Waker::from(Arc::new(Panics));
+    assert!(call.as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
+    drop(stall);
+    assert_eq!([(); 2].map(|()| orders.generate(&fields).unwrap()), ["2", "3"]);
 }

@@ -11,17 +11,19 @@ use orderflake::{Fields, MemoryStore, OrderGenerator, Result, Store};
 use crate::basics::{eventually, format};
 use crate::fixture::{Fixture, LONG_WAIT, next_number as next};
 
-/// Notes the threads that add, and blocks adds to keys that contain `99` while `stall` is held.
+/// Notes the threads that add or read, and blocks adds to keys that contain `99` while `stall` is held.
 #[derive(Default)]
 struct Observed {
     store: MemoryStore,
     threads: Mutex<HashSet<ThreadId>>,
+    readers: Mutex<HashSet<ThreadId>>,
     stall: RwLock<()>,
     stalled: AtomicUsize,
 }
 
 impl Store for Observed {
     fn read(&self, key: &Key) -> Result<Option<Record>> {
+        self.readers.lock().unwrap().insert(thread::current().id());
         self.store.read(key)
     }
 
@@ -57,6 +59,24 @@ fn tenants_share_a_few_threads() {
     }
     assert!(tenants.iter().all(|orders| next(orders) == "1"));
     assert!(store.threads.lock().unwrap().len() <= 16);
+}
+
+#[cfg(feature = "tokio")]
+#[rstest::rstest]
+#[tokio::test]
+async fn thousands_of_generators_built_at_once_share_a_few_threads(
+    #[values("{counter:1}", "{snowflake}")] template: &str,
+) {
+    let (store, format) = (Arc::<Observed>::default(), format(template));
+    let start = |tenant: u32| {
+        let builder = OrderGenerator::builder(format.clone()).store(store.clone());
+        builder.namespace(tenant.to_string()).max_wait(LONG_WAIT).build_async()
+    };
+    let builds: tokio::task::JoinSet<_> = (0..2000).map(start).collect();
+    for orders in builds.join_all().await {
+        orders.unwrap().generate_async(&Fields::new()).await.unwrap();
+    }
+    assert!(store.readers.lock().unwrap().len() <= 48);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What a namespace remembers, so that a changed deployment cannot reissue numbers.
 
+mod clashes;
 mod edits;
 mod failover;
 mod interruptions;

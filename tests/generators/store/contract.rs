@@ -1,10 +1,15 @@
 //! The contract that every store keeps.
 
+use std::sync::Mutex;
+
 use orderflake::store::{self, Increment, Key, Record, Version, check_conformance};
-use orderflake::{ErrorKind, FileStore, Layout, MemoryStore, Result, SnowflakeGenerator, Store};
+use orderflake::{
+    Error, ErrorKind, Fields, FileStore, Layout, MemoryStore, OrderGenerator, Result,
+    SnowflakeGenerator, Store,
+};
 use rstest::rstest;
 
-use crate::basics::refused;
+use crate::basics::{format, refused};
 
 #[test]
 fn the_memory_and_file_stores_conform() {
@@ -82,4 +87,48 @@ fn a_store_that_panics_gives_an_error() {
 fn a_bad_location_is_refused_without_its_password(#[case] location: &str, #[case] wording: &str) {
     let error = refused(store::open(location).map(drop), ErrorKind::Config, wording);
     assert!(!format!("{error:?}").contains("hunter2"));
+}
+
+/// Adds as a database would, from the parts of the increment, and is busy at every other call.
+#[derive(Default)]
+struct OwnAdd {
+    records: MemoryStore,
+    was_busy: Mutex<bool>,
+}
+
+impl Store for OwnAdd {
+    fn read(&self, key: &Key) -> Result<Option<Record>> {
+        self.records.read(key)
+    }
+
+    fn swap(&self, key: &Key, expected: Option<Version>, new: &Record) -> Result<bool> {
+        self.records.swap(key, expected, new)
+    }
+
+    fn add(&self, key: &Key, increment: &Increment) -> Result<u64> {
+        let mut was_busy = self.was_busy.lock().unwrap();
+        *was_busy = !*was_busy;
+        if *was_busy {
+            return Err(Error::new(ErrorKind::Busy, "deadlock; retry"));
+        }
+        let old = self.read(key)?;
+        let stored = old.as_ref().map_or(0, |old| old.value()["v1 last=".len()..].parse().unwrap());
+        let last = increment.floor().max(stored);
+        let end = last + increment.amount();
+        if end > increment.limit() {
+            return store::add_by_swapping(self, key, increment);
+        }
+        let new = Record::new(increment.version(), format!("v1 last={end}"));
+        assert!(self.swap(key, old.map(|old| old.version()), &new)?);
+        Ok(last)
+    }
+}
+
+#[test]
+fn another_crate_can_write_its_own_add() {
+    let builder = OrderGenerator::builder(format("{counter:1}")).store(OwnAdd::default());
+    let orders = builder.build().unwrap();
+    orders.start_count_at(8, &Fields::new()).unwrap();
+    assert_eq!([(); 2].map(|()| orders.generate(&Fields::new()).unwrap()), ["8", "9"]);
+    refused(orders.generate(&Fields::new()), ErrorKind::CounterFull, "is full");
 }

@@ -171,7 +171,7 @@ fn by_name(heads: &[Head], name: &str, is_number: impl Fn(&str) -> bool) -> Resu
     let names = heads[0].rows[header].iter().take(MAX_LISTED).map(|name| format!("{name:?}"));
     Err(format!(
         "there is no column {name:?}; give --column a position, or one of {}",
-        Vec::from_iter(names).join(", ")
+        names.collect::<Vec<_>>().join(", ")
     ))
 }
 

@@ -3,6 +3,7 @@
 mod decode;
 mod header;
 mod lines;
+pub mod progress;
 mod rows;
 mod table;
 
@@ -21,7 +22,7 @@ use self::lines::Lines;
 pub use self::rows::Fault;
 use self::rows::Rows;
 use crate::failure::{Failure, Outcome};
-use crate::formats::Formats;
+use crate::flags::formats::Formats;
 
 /// How much of a line or a cell is kept: past the parser's own limit, so that it refuses whatever
 /// was cut.

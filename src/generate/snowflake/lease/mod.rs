@@ -228,7 +228,7 @@ impl Lease {
     }
 
     fn spent_of(&self, worker: u32) -> Tick {
-        self.spent.get(&worker).copied().unwrap_or_default()
+        self.spent.get(&worker).copied().unwrap_or(Tick(0))
     }
 
     /// The cursor must no longer be open for `held`. If someone else has the worker, the swap loses.

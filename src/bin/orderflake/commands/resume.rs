@@ -6,8 +6,8 @@ use clap::Args;
 use orderflake::{Store, admin};
 
 use crate::failure::{Failure, Outcome, print_error};
+use crate::flags::stores::StoreArgs;
 use crate::output::Output;
-use crate::stores::StoreArgs;
 
 /// How many namespaces or warnings are listed.
 const MAX_LISTED: usize = 20;

@@ -1,11 +1,12 @@
 //! Standard output, a whole line at a time.
 
+pub mod escape;
+
 use std::fmt::{Display, Write as _};
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 
 use serde::Serialize;
 
-use crate::escape;
 use crate::failure::{Failure, Outcome};
 
 /// A pipe takes this much in one piece, so a killed process leaves no half number behind.

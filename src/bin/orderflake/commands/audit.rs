@@ -5,12 +5,12 @@ use orderflake::ErrorKind;
 use orderflake::admin::{self, Finding};
 use serde_json::json;
 
-use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome};
-use crate::formats::Formats;
+use crate::flags::args::FormatArgs;
+use crate::flags::formats::Formats;
+use crate::input::progress::{Progress, plural};
 use crate::input::{FileArgs, Location};
 use crate::output::Output;
-use crate::progress::{Progress, plural};
 
 #[derive(Args)]
 pub struct Audit {
@@ -82,9 +82,8 @@ fn report(
         totals.repeats += u64::from(matches!(finding, Finding::Repeat { .. }));
         totals.gaps += u64::from(matches!(finding, Finding::Gap { .. }));
         progress.clear();
-        written = written.and_then(|()| match args.json {
-            true => output.json(&finding),
-            false => output.line(describe(&finding)),
+        written = written.and_then(|()| {
+            if args.json { output.json(&finding) } else { output.line(describe(&finding)) }
         });
     }
     progress.clear();

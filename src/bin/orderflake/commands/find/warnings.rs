@@ -38,7 +38,7 @@ impl Warnings {
         if self.has_known || self.near_misses <= MAX_LISTED_MISSES {
             let (text, readings) = (near_miss.text(), near_miss.readings());
             let is_other = |number: &&OrderNumber| number.trim_start_matches(['#', '№']) != text;
-            let others = Vec::from_iter(readings.iter().filter(is_other).cloned());
+            let others: Vec<_> = readings.iter().filter(is_other).cloned().collect();
             let verdict = if self.has_known && !readings.is_empty() {
                 format!("is not a known number{}", listed(", and nor is", &others))
             } else {

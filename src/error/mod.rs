@@ -1,5 +1,8 @@
 //! The crate's one error type.
 
+mod clash;
+mod wording;
+
 use std::fmt::{self, Write as _};
 use std::ops::Range;
 use std::panic::AssertUnwindSafe;
@@ -7,6 +10,9 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use unicode_width::UnicodeWidthStr;
+
+pub use self::clash::{Clash, ClashKind};
+pub(crate) use self::wording::{closest, excerpt, is_control, plural, printable};
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -30,6 +36,7 @@ struct Details {
     message: String,
     place: Option<Place>,
     retry_after: Option<Duration>,
+    clash: Option<Box<Clash>>,
     /// Worked out on first use, since that takes far longer than the refusal.
     suggestions: Option<Arc<AssertUnwindSafe<Suggestions>>>,
     /// Only ever read, so a panic cannot leave it half changed.
@@ -84,7 +91,8 @@ pub enum ErrorKind {
     Store,
     /// The store's contents are damaged, or come from a later release.
     StoreDamaged,
-    /// The namespace was first used with another layout, zone or key.
+    /// The namespace has never been used, or was used with a layout or a template that
+    /// [clashes](Error::clash) with this one.
     NamespaceMismatch,
     /// The generator was built before this process forked.
     Forked,
@@ -126,6 +134,7 @@ impl ErrorKind {
             message: printable(&message.to_string()),
             place: None,
             retry_after: None,
+            clash: None,
             suggestions: None,
             source: None,
         }))
@@ -184,6 +193,11 @@ impl Error {
         self.0.suggestions.as_ref().map_or(&[], |suggestions| &suggestions.0)
     }
 
+    /// The two templates, if one was refused because of the other.
+    pub fn clash(&self) -> Option<&Clash> {
+        self.0.clash.as_deref()
+    }
+
     /// How long to wait before trying again, where waiting can help.
     pub fn retry_after(&self) -> Option<Duration> {
         self.0.retry_after
@@ -235,6 +249,12 @@ impl Error {
         self
     }
 
+    pub(crate) fn about(mut self, clash: Clash) -> Self {
+        self.0.clash = Some(Box::new(clash));
+        self
+    }
+
+    #[cfg(feature = "generate")]
     pub(crate) fn retry_in(mut self, wait: Duration) -> Self {
         self.0.retry_after = Some(wait);
         self
@@ -266,49 +286,4 @@ impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Error({:?}: {self})", self.kind())
     }
-}
-
-/// Escapes whatever could control a terminal or forge a log line.
-pub(crate) fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_control(c) {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
-}
-
-/// Control characters, with those that break lines or reorder text in Unicode.
-pub(crate) fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// The start of a user's text, short enough to quote in a message.
-pub(crate) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(48) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-/// The known name that `typed` most likely misspells.
-pub(crate) fn closest<'a>(
-    typed: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    let typed = excerpt(typed).to_lowercase();
-    known
-        .into_iter()
-        .map(|name| (strsim::damerau_levenshtein(&typed, &name.to_lowercase()), name))
-        .filter(|(distance, name)| *distance <= name.len().div_ceil(4).min(3))
-        .min()
-        .map(|(_, name)| name)
-}
-
-/// "1 digit", "2 digits".
-pub(crate) fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

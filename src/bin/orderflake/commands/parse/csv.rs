@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use orderflake::Parts;
 use orderflake::chrono::SecondsFormat;
 
-use crate::escape;
-use crate::formats::Formats;
+use crate::flags::formats::Formats;
+use crate::output::escape;
 
 /// How to get a cell from the parts.
 type Getter = fn(&Parts<'_>) -> Option<String>;
@@ -72,7 +72,7 @@ impl Table {
 
 fn row(input: &str, cells: impl Iterator<Item = String>, remarks: [&str; 3]) -> String {
     let cells = [as_text(input)].into_iter().chain(cells).chain(remarks.map(as_text));
-    Vec::from_iter(cells).join(",")
+    cells.collect::<Vec<_>>().join(",")
 }
 
 /// A spreadsheet keeps 15 digits, and shows 11.

@@ -11,9 +11,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use self::csv::Table;
-use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome, print_error};
-use crate::formats::Formats;
+use crate::flags::args::FormatArgs;
+use crate::flags::formats::Formats;
 use crate::input::{Cells, Fault, InputArgs, Location};
 use crate::output::Output;
 
@@ -47,7 +47,7 @@ pub fn run(args: &Parse, output: &mut Output) -> Outcome {
     let mut parser =
         Parser { args, formats, table, output, colored, has_drawn: false, all_parsed: true };
     if args.numbers.is_empty() || args.input.column.is_some() {
-        parser.explain_files(&Vec::from_iter(args.numbers.iter().map(PathBuf::from)))?;
+        parser.explain_files(&args.numbers.iter().map(PathBuf::from).collect::<Vec<_>>())?;
     } else {
         for number in &args.numbers {
             parser.explain(&number.to_string_lossy(), None)?;

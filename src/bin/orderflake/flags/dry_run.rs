@@ -43,7 +43,7 @@ impl Store for DryRun {
 
     fn list(&self, namespace: &str, prefix: &str) -> Result<Option<Vec<(Key, Record)>>> {
         let Some(real) = self.real.list(namespace, prefix)? else { return Ok(None) };
-        let mut records = BTreeMap::from_iter(real);
+        let mut records: BTreeMap<_, _> = real.into_iter().collect();
         records.extend(self.written().clone());
         records.retain(|key, _| key.namespace() == namespace && key.name().starts_with(prefix));
         Ok(Some(records.into_iter().collect()))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::slice;
 
 use crate::failure::{Failure, Outcome};
-use crate::formats::Formats;
+use crate::flags::formats::Formats;
 use crate::input::{Cells, EncodingArg, InputArgs};
 
 /// The numbers, as printed. One that is left out could send its payment to another order, so a

@@ -5,9 +5,9 @@ use orderflake::Snowflake;
 use orderflake::chrono::NaiveDate;
 use serde::Serialize;
 
-use crate::args::FormatArgs;
 use crate::failure::Outcome;
-use crate::formats::Formats;
+use crate::flags::args::FormatArgs;
+use crate::flags::formats::Formats;
 use crate::output::Output;
 
 #[derive(Args)]

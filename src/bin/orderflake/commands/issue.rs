@@ -6,11 +6,11 @@ use clap::{ArgGroup, Args};
 use orderflake::chrono::{DateTime, Utc};
 use orderflake::{Fields, Format, GeneratorBuilder, Snowflake};
 
-use crate::args::{FormatArgs, rfc_3339};
 use crate::failure::{Failure, Outcome};
-use crate::formats::Formats;
+use crate::flags::args::{FormatArgs, rfc_3339};
+use crate::flags::formats::Formats;
+use crate::flags::stores::GeneratorArgs;
 use crate::output::Output;
-use crate::stores::GeneratorArgs;
 
 /// Longer than the library's default, since no customer is waiting.
 const MAX_WAIT: Duration = Duration::from_secs(10);

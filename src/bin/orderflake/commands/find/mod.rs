@@ -13,9 +13,9 @@ use orderflake::{Finder, Mention, OrderNumber};
 use serde::Serialize;
 
 use self::warnings::Warnings;
-use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome, print_error};
-use crate::formats::Formats;
+use crate::flags::args::FormatArgs;
+use crate::flags::formats::Formats;
 use crate::input::{Cells, Fault, InputArgs, MEMO_BYTES, STANDARD_INPUT};
 use crate::output::Output;
 

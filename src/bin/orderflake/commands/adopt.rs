@@ -3,13 +3,13 @@
 use clap::Args;
 use orderflake::admin::Adoption;
 
-use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome, print_error};
-use crate::formats::Formats;
+use crate::flags::args::FormatArgs;
+use crate::flags::formats::Formats;
+use crate::flags::stores::GeneratorArgs;
 use crate::input::FileArgs;
+use crate::input::progress::{Progress, plural};
 use crate::output::Output;
-use crate::progress::{Progress, plural};
-use crate::stores::GeneratorArgs;
 
 #[derive(Args)]
 pub struct Adopt {

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use orderflake::{Catalog, Finder, Format, Layout, Parts};
 
-use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome};
+use crate::flags::args::FormatArgs;
 
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 

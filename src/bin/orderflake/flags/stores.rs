@@ -11,8 +11,8 @@ use orderflake::{
     store,
 };
 
-use crate::dry_run::DryRun;
 use crate::failure::{Failure, Outcome};
+use crate::flags::dry_run::DryRun;
 
 #[derive(Args)]
 pub struct StoreArgs {

@@ -6,11 +6,11 @@ use std::time::Duration;
 use clap::Args;
 use orderflake::admin;
 
-use crate::dry_run::DryRun;
+use crate::commands::status::time;
 use crate::failure::{Failure, Outcome, print_error};
+use crate::flags::dry_run::DryRun;
+use crate::flags::stores::StoreArgs;
 use crate::output::Output;
-use crate::status::time;
-use crate::stores::StoreArgs;
 
 const RISK: &str = "numbers that were issued with the wrong clock can be issued again when their \
                     time really comes";

@@ -7,10 +7,10 @@ use clap::Args;
 use orderflake::admin;
 
 use crate::failure::{Failure, Outcome};
+use crate::flags::stores::StoreArgs;
+use crate::input::progress::plural;
 use crate::input::{EncodingArg, STANDARD_INPUT};
 use crate::output::Output;
-use crate::progress::plural;
-use crate::stores::StoreArgs;
 
 #[derive(Args)]
 pub struct Import {

@@ -5,9 +5,9 @@ use orderflake::chrono::{SecondsFormat, Utc};
 use orderflake::{Format, Limit, OrderNumber};
 use serde::Serialize;
 
-use crate::args::FormatArgs;
 use crate::failure::{Failure, Outcome, print_error};
-use crate::formats::Formats;
+use crate::flags::args::FormatArgs;
+use crate::flags::formats::Formats;
 use crate::output::Output;
 
 #[derive(Args)]

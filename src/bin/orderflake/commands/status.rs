@@ -5,10 +5,10 @@ use orderflake::admin::{self, CountStatus, Status, WorkerStatus};
 use orderflake::chrono::{DateTime, SecondsFormat, Utc};
 use unicode_width::UnicodeWidthStr;
 
-use crate::escape;
 use crate::failure::{Outcome, print_error};
+use crate::flags::stores::StoreArgs;
 use crate::output::Output;
-use crate::stores::StoreArgs;
+use crate::output::escape;
 
 #[derive(Args)]
 pub struct StatusArgs {

@@ -1,0 +1,31 @@
+//! How typed input is shared among tokens that vary in length.
+
+use crate::template::{Cell, Pattern};
+use crate::text::Text;
+use crate::text::normalize::{Keystroke, Separators};
+
+/// What the typed separators say of one way to share the input among tokens of varying length.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Split {
+    /// Each separator that the format needs was typed where this reading has it.
+    AsTyped,
+    /// A separator is missing.
+    Inferred,
+    /// A separator is missing here, and was typed somewhere else.
+    Contradicted,
+}
+
+pub(super) fn split(pattern: &Pattern, padded: &Text, keys: &[Keystroke]) -> Split {
+    let pairs = || pattern.used_cells(padded).zip(keys);
+    let missing = pairs()
+        .filter(|(cell, key)| cell.is_delimited && !key.separators.overlaps(cell.separators))
+        .fold(Separators::NONE, |missing, (cell, _)| missing.union(cell.separators));
+    let is_misplaced = |(cell, key): (&Cell, &Keystroke)| {
+        key.separators.overlaps(missing) && !cell.separators.overlaps(missing)
+    };
+    match missing {
+        Separators::NONE => Split::AsTyped,
+        _ if pairs().skip(1).any(is_misplaced) => Split::Contradicted,
+        _ => Split::Inferred,
+    }
+}
