@@ -28,7 +28,28 @@ fn report(name: &str, size: usize, mut job: impl FnMut(usize)) {
     );
 }
 
+/// It comes first, while the process has nothing else in memory.
+fn report_tenants() -> Result<()> {
+    let store = MemoryStore::new();
+    let start =
+        |tenant: u32| builder(&store, "SO-{counter:6}").namespace(tenant.to_string()).build();
+    let tenants: Vec<_> = (0..5000).map(start).collect::<Result<_>>()?;
+    // Each asks for its first count at once.
+    tenants.iter().for_each(|orders| _ = orders.try_generate(&Fields::new()));
+    tenants.iter().try_for_each(|orders| orders.generate(&Fields::new()).map(drop))?;
+    let status = std::fs::read_to_string("/proc/self/status").map_err(orderflake::Error::store)?;
+    for line in
+        status.lines().filter(|line| line.starts_with("Threads") || line.starts_with("VmHWM"))
+    {
+        println!("5,000 tenants: {line}");
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
+    if cfg!(target_os = "linux") {
+        report_tenants()?;
+    }
     println!("| job | n | time for n | for 10 n | ratio | heap bytes for n | for 10 n |");
     println!("|---|---|---|---|---|---|---|");
 

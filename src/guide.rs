@@ -5,20 +5,22 @@ macro_rules! pages {
     ($($name:ident: $file:literal,)*) => {$(
         /// [counters]: crate::guide::counters
         /// [deployment]: crate::guide::deployment
-        /// [durability]: crate::guide::durability
+        /// [durability]: crate::guide::guarantees#stores-that-can-lose-writes
+        /// [edits]: crate::guide::operating#editing-a-template
         /// [failover]: crate::guide::operating#after-a-failover
+        /// [gapless]: crate::guide::counters#gapless-numbers
         /// [guarantees]: crate::guide::guarantees
-        /// [integration]: crate::guide::integration
+        /// [integration]: crate::guide::integration#settings-files
+        /// [layouts]: crate::guide::operating#changing-a-layout
         /// [operating]: crate::guide::operating
         /// [payments]: crate::guide::reading#certain-finds
         /// [performance]: crate::guide::performance
+        /// [periods]: crate::guide::templates#when-a-count-restarts
         /// [reading]: crate::guide::reading
         /// [recipes]: crate::guide::recipes
         /// [schemes]: crate::guide::schemes
         /// [servers]: crate::guide::servers
-        /// [sql]: crate::guide::sql
         /// [templates]: crate::guide::templates
-        /// [unknown]: crate::guide::durability#what-cannot-be-known
         ///
         #[doc = include_str!(concat!("../docs/", $file))]
         pub mod $name {}
@@ -26,24 +28,18 @@ macro_rules! pages {
 }
 
 pages! {
-    architecture: "architecture.md",
     command_line: "command-line.md",
     counters: "counters.md",
     deployment: "deployment.md",
-    durability: "durability.md",
     guarantees: "guarantees.md",
     integration: "integration.md",
-    layouts: "layouts.md",
     operating: "operating.md",
     performance: "performance.md",
     reading: "reading.md",
     recipes: "recipes.md",
     schemes: "schemes.md",
     servers: "servers.md",
-    sql: "sql.md",
-    storage: "storage.md",
     templates: "templates.md",
-    testing: "testing.md",
     typed_numbers: "typed-numbers.md",
 }
 

@@ -30,7 +30,7 @@
 //! |---|---|
 //! | `generate` (default) | generators, stores and `admin`; without it the crate builds for a browser |
 //! | `redis`, `postgres` | `RedisStore` and `PostgresStore`, for processes on many hosts |
-//! | `sqlx-postgres`, `sqlx-mysql`, `sqlx-sqlite` | `SqlStore` and `GaplessGenerator`, in [your own database](guide::sql); they need Rust 1.94 |
+//! | `sqlx-postgres`, `sqlx-mysql`, `sqlx-sqlite` | `SqlStore` and `GaplessGenerator`, in [your own database](guide::servers#your-own-database); they need Rust 1.94 |
 //! | `tokio` | `build_async` and `generate_async` |
 //! | `scramble` | the `scrambled` option and `ScrambleKey` |
 //! | `uuid` | the `{uuid}` token |

@@ -106,7 +106,7 @@ impl Adoption {
         match &mut self.highest {
             Highest::Counts(records, times, highest) => {
                 let count = parts.counter().ok_or_else(no_id)?;
-                let id = records.count_of(&Draft::new(*parts.slots()), times.of(&parts))?;
+                let id = records.count_of_dated(&Draft::new(*parts.slots()), times.of(&parts))?;
                 match highest.get_mut(id.name.as_str()) {
                     Some(last) => *last = count.max(*last),
                     None => _ = highest.insert(id.name.to_string(), count),

@@ -33,7 +33,7 @@ pub struct Status {
     pub counts: Vec<CountStatus>,
     /// The workers whose ceilings are in the future.
     pub workers: Vec<WorkerStatus>,
-    /// The end of a [quarantine](crate::guide::durability#the-quarantine) that is in force.
+    /// The end of a [quarantine](crate::guide::guarantees#the-quarantine) that is in force.
     #[serde(serialize_with = "optional_rfc_3339")]
     pub quarantined_until: Option<DateTime<Utc>>,
     /// Whether a failover has stopped its counts until [`resume`](crate::admin::resume).

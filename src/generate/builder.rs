@@ -106,7 +106,7 @@ impl<T> GeneratorBuilder<T> {
     ///
     /// A store outage of up to two thirds of it goes unnoticed, and a killed process keeps its
     /// worker for up to all of it. Give every process the same lease, since the
-    /// [quarantine](crate::guide::durability#the-quarantine) relies on that.
+    /// [quarantine](crate::guide::guarantees#the-quarantine) relies on that.
     pub fn lease(mut self, lease: Duration) -> Self {
         self.settings.lease = Some(lease);
         self

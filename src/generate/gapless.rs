@@ -24,7 +24,7 @@ const MAX_KNOWN_KEYS: usize = 4096;
 ///
 /// A count stays locked from the draw until the transaction ends, so draw late and commit soon. A
 /// number is yours only once the commit succeeds: **after a rollback it is issued again.** See
-/// [gapless numbers](crate::guide::sql#gapless-numbers) for isolation levels.
+/// [gapless numbers](crate::guide::counters#gapless-numbers) for isolation levels.
 ///
 /// ```
 /// use orderflake::{Fields, Format, OrderGenerator, SqlStore};

@@ -147,6 +147,10 @@ impl Settings {
         let admission = namespace.admit(&format, &self.rules)?;
         guard.check()?;
         let records = admission.record()?;
+        if !guard.has_timeline() {
+            // A database has none until its table is made, as that write may just have done.
+            guard.check()?;
+        }
 
         let largest = format.largest_count().min(u64::MAX - 1);
         let counter = Counter::new(guard, largest, block, self.max_wait.unwrap_or(DEFAULT_WAIT))?;

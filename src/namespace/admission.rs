@@ -111,12 +111,12 @@ impl Namespace {
                 let example = format.example().into();
                 let (template, other) = (format.template().into(), outline.to_string());
                 let clash = Clash { kind: ClashKind::Zone, template, other, example };
-                let problem = format!(
-                    "the template `{}` was first used in a zone of the reference offset {first}, so \
-                     its numbers would no longer be read alike; change the zone back",
-                    clash.template
-                );
-                Err(self.mismatch(problem).about(clash))
+                let error = ErrorKind::NamespaceMismatch.error(format!(
+                    "the template `{}` of namespace `{}` was first used in a zone of another reference \
+                     offset, {first}, so its numbers would no longer be read alike; change the zone back",
+                    clash.template, self.name
+                ));
+                Err(error.about(clash))
             }
             _ => Ok(()),
         }
@@ -152,8 +152,8 @@ impl Namespace {
         let difference = match clash.kind {
             ClashKind::Text => "",
             ClashKind::Alphabet => ", but write the id in different alphabets",
-            ClashKind::Scrambling => ", but do not scramble it alike, or with the same key",
-            ClashKind::Zone => ", but are in zones of different reference offsets",
+            ClashKind::Scrambling => ", but one has another scrambling key or option, or none",
+            ClashKind::Zone => ", but one is in a zone of another reference offset",
             ClashKind::Per => ", but do not keep their counts for the same fields",
             ClashKind::Reset => ", but restart their counts at different times",
         };
@@ -162,16 +162,13 @@ impl Namespace {
             Standing::OnRecord => "both have been used, so go on with another prefix or length",
         };
         let Clash { template, other, example, .. } = &clash;
-        let problem = format!(
-            "the template `{template}` and the earlier `{other}` could both print \
+        let error = ErrorKind::NamespaceMismatch.error(format!(
+            "the template `{template}` and the template `{other}` of namespace `{}` could both print \
              `{example}`{as_typed}{difference}, so a number could repeat; {fix}; if the two are for \
-             different tables, say so with `allow_overlap`"
-        );
-        self.mismatch(problem).about(clash)
-    }
-
-    fn mismatch(&self, problem: String) -> Error {
-        ErrorKind::NamespaceMismatch.error(format!("in namespace `{}`, {problem}", self.name))
+             different tables, say so with `allow_overlap` or --allow-overlap",
+            self.name
+        ));
+        error.about(clash)
     }
 }
 

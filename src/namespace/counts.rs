@@ -38,9 +38,19 @@ impl CountRecords {
 
     /// The count that a draft dated `time` draws on.
     pub fn count_of(&self, draft: &Draft, time: UnixMs) -> Result<CountId> {
+        if !self.continues_older_counts() {
+            return self.count_of_dated(draft, time);
+        }
+        let mut slots = *draft.slots();
+        self.format.plan().dates.print(time, &mut slots)?;
+        self.count_of_dated(&Draft::new(slots), time)
+    }
+
+    /// The same for a draft that has its dates, which may be ones that the zone now skips.
+    pub fn count_of_dated(&self, draft: &Draft, time: UnixMs) -> Result<CountId> {
         let series = self.format.series(draft, time)?;
         let mut name = ArrayString::new();
-        let written = match self.predecessors.record_for(&self.format, draft, time)? {
+        let written = match self.predecessors.record_for(&self.format, draft.slots())? {
             Some(older) => name.try_push_str(&older).is_ok(),
             None => [&self.prefix, "/", &series.period.name(), "/", &series.fields]
                 .iter()

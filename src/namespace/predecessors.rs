@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, HashMap, btree_map};
 use super::outline::{Frame, FrameReader};
 use super::register::Registered;
 use crate::error::{ErrorKind, Result};
-use crate::format::{Draft, Format};
-use crate::time::UnixMs;
+use crate::format::Format;
+use crate::text::Text;
 
 /// The older templates whose counts one template continues. Usually there are none.
 #[derive(Debug, Default)]
@@ -48,17 +48,11 @@ impl Predecessors {
         self.all.is_empty()
     }
 
-    /// The name of an older template's record, if a draft dated `time` draws on one.
-    pub fn record_for(
-        &self,
-        format: &Format,
-        draft: &Draft,
-        time: UnixMs,
-    ) -> Result<Option<String>> {
+    /// The name of an older template's record, if a number draws on one. `slots` has its fields and
+    /// dates printed.
+    pub fn record_for(&self, format: &Format, slots: &Text) -> Result<Option<String>> {
         let Some((reader, direct)) = self.all.get(&self.own) else { return Ok(None) };
-        let mut slots = *draft.slots();
-        format.plan().dates.print(time, &mut slots)?;
-        self.resolve(direct, &reader.frame_of(format, &slots), &mut Known::new())
+        self.resolve(direct, &reader.frame_of(format, slots), &mut Known::new())
     }
 
     fn resolve(&self, older: &[usize], frame: &Frame, known: &mut Known) -> Result<Option<String>> {

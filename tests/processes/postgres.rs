@@ -54,6 +54,12 @@ impl Drop for OpenTransaction {
     }
 }
 
+/// By a swap that writes no record.
+fn create_table(store: &PostgresStore) {
+    let record = orderflake::store::Record::new("0".repeat(32).parse().unwrap(), "");
+    assert!(!store.swap(&Key::new("default", "layout"), Some(record.version()), &record).unwrap());
+}
+
 #[test]
 #[ignore = "needs a server"]
 fn sixteen_connections_can_create_the_table_at_once() {
@@ -64,7 +70,7 @@ fn sixteen_connections_can_create_the_table_at_once() {
                 scope.spawn(|| {
                     let store = PostgresStore::open(&server.url).unwrap().timeout(ms(60_000));
                     start.wait();
-                    assert_eq!(store.read(&Key::new("default", "layout")).unwrap(), None);
+                    create_table(&store);
                 });
             }
         });
@@ -109,7 +115,9 @@ fn a_commit_survives_a_crash_whatever_the_default() {
 fn a_table_that_is_unlogged_or_dropped_is_no_fresh_start() {
     let server = Server::postgres("");
     let (store, key) = (PostgresStore::open(&server.url).unwrap(), Key::new("default", "layout"));
-    store.read(&key).unwrap();
+    assert_eq!(store.read(&key).unwrap(), None);
+    assert_eq!(server.ask("SELECT to_regclass('orderflake_records') IS NULL").trim(), "t");
+    create_table(&store);
     server.ask("ALTER TABLE orderflake_records SET UNLOGGED");
     refused(next_count(&server.url), ErrorKind::Config, "SET LOGGED");
     server.ask("DROP TABLE orderflake_records");
@@ -310,7 +318,7 @@ fn the_server_ends_a_call_that_times_out(#[values(false, true)] is_pooled: bool)
     let pooler = is_pooled.then(|| Server::pgbouncer(&server));
     let store = PostgresStore::open(&pooler.as_ref().unwrap_or(&server).url).unwrap();
     let key = Key::new("default", "layout");
-    store.read(&key).unwrap();
+    create_table(&store);
     let _lock = OpenTransaction::new(&server, "LOCK orderflake_records");
     // On a busy machine, the client's own deadline can come first.
     let store = store.timeout(ms(500));

@@ -42,6 +42,10 @@ impl Guard {
         self.losses.load(Ordering::Acquire)
     }
 
+    pub fn has_timeline(&self) -> bool {
+        lock(&self.checked).timeline.is_some()
+    }
+
     pub fn is_due(&self) -> bool {
         lock(&self.checked).passed_at.is_none_or(|at| at.elapsed() > PROOF_LASTS)
     }

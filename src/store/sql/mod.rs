@@ -36,7 +36,7 @@ use crate::threads::Deadline;
 ///
 /// It opens up to 8 connections of its own, with the pool's settings and hooks, and serves them on
 /// orderflake's own I/O thread. So it works while the pool is exhausted or the runtime is blocked. It
-/// creates the table if it is missing. See [SQL databases](crate::guide::sql).
+/// creates the table if it is missing. See [SQL databases](crate::guide::servers#your-own-database).
 ///
 /// ```
 /// use orderflake::{Fields, Format, OrderGenerator, SqlStore};

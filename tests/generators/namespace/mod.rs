@@ -46,7 +46,7 @@ fn a_template_keeps_its_reference_offset() {
 fn look_alike_templates_cannot_share_a_namespace(#[case] first: &str, #[case] second: &str) {
     let fixture = Fixture::new();
     fixture.orders(format(first)).build().unwrap();
-    refused(fixture.orders(format(second)).build(), NamespaceMismatch, "of the same shape");
+    refused(fixture.orders(format(second)).build(), NamespaceMismatch, "could both print");
 }
 
 #[test]

@@ -110,17 +110,13 @@ impl GeneratorArgs {
         Ok(Arc::new(DryRun::new(self.place.open_existing()?, namespace)?))
     }
 
-    /// Puts a builder's refusal of an overlapping template in the command's own terms.
+    /// Adds the fix for a clash between namespaces that the user never chose.
     pub fn refusal(&self, error: Error) -> Failure {
-        let message = error.explain();
-        if error.kind() != ErrorKind::NamespaceMismatch || !message.contains("`allow_overlap`") {
+        if error.clash().is_none() || !self.place.has_automatic_namespaces() {
             return error.into();
         }
-        let mut message = message.replace("`allow_overlap`", "--allow-overlap");
-        if self.place.has_automatic_namespaces() {
-            message += "; if they are one series, name its namespace with --namespace";
-        }
-        Failure::Failed(message)
+        let fix = "if they are one series, name its namespace with --namespace";
+        Failure::Failed(format!("{}; {fix}", error.explain()))
     }
 }
 

@@ -48,7 +48,7 @@ const ADVICE: &[(&str, &str)] = &[
 ///
 /// Redis can lose writes. So when a namespace is new or missing, or the server has restarted or
 /// failed over, new workers are held back for one lease plus the lead. See
-/// [servers](crate::guide::servers#redis) and [durability](crate::guide::durability).
+/// [servers](crate::guide::servers#redis) and [durability](crate::guide::guarantees#stores-that-can-lose-writes).
 ///
 /// ```no_run
 /// use orderflake::{Layout, RedisStore, SnowflakeGenerator};
