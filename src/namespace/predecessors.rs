@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, HashMap, btree_map};
 
-use super::outline::{Frame, FrameReader};
+use super::outline::{Frame, FrameIndex, FrameReader};
 use super::register::Registered;
 use crate::error::{ErrorKind, Result};
 use crate::format::Format;
@@ -17,8 +17,16 @@ use crate::text::Text;
 pub(crate) struct Predecessors {
     /// The template's own index in the register.
     own: usize,
-    /// It, those and theirs, by index, each with its own direct ones. Empty if there are none.
-    all: BTreeMap<usize, (FrameReader, Vec<usize>)>,
+    /// It, those and theirs, by index. Empty if there are none.
+    all: BTreeMap<usize, Template>,
+}
+
+#[derive(Debug)]
+struct Template {
+    reader: FrameReader,
+    /// Those that it continues directly.
+    older: Vec<usize>,
+    older_by_frame: FrameIndex,
 }
 
 /// The answers so far. Without them, a long run of edits would take exponential time.
@@ -29,18 +37,25 @@ impl Predecessors {
         if register[own].continues.is_empty() {
             return Ok(Self::default());
         }
-        let (mut all, mut waiting) = (BTreeMap::new(), vec![own]);
+        let (mut readers, mut waiting) = (BTreeMap::new(), vec![own]);
         while let Some(index) = waiting.pop() {
             let Registered { outline, continues, .. } = &register[index];
-            let btree_map::Entry::Vacant(entry) = all.entry(index) else { continue };
+            let btree_map::Entry::Vacant(entry) = readers.entry(index) else { continue };
             let reader = FrameReader::new(outline.clone()).ok_or_else(|| {
                 ErrorKind::StoreDamaged
                     .error(format!("the template `{outline}` on record is not valid; restore it"))
             })?;
-            entry.insert((reader, continues.clone()));
+            entry.insert(reader);
             waiting.extend(continues);
         }
-        Ok(Self { own, all })
+        let index_older = |index: &usize| {
+            FrameIndex::new(register[*index].continues.iter().map(|&id| (id, &readers[&id])))
+        };
+        let indexes: Vec<_> = readers.keys().map(index_older).collect();
+        let all = readers.into_iter().zip(indexes).map(|((index, reader), older_by_frame)| {
+            (index, Template { reader, older: register[index].continues.clone(), older_by_frame })
+        });
+        Ok(Self { own, all: all.collect() })
     }
 
     #[inline]
@@ -51,13 +66,18 @@ impl Predecessors {
     /// The name of an older template's record, if a number draws on one. `slots` has its fields and
     /// dates printed.
     pub fn record_for(&self, format: &Format, slots: &Text) -> Result<Option<String>> {
-        let Some((reader, direct)) = self.all.get(&self.own) else { return Ok(None) };
-        self.resolve(direct, &reader.frame_of(format, slots), &mut Known::new())
+        let Some(own) = self.all.get(&self.own) else { return Ok(None) };
+        self.resolve(own, &own.reader.frame_of(format, slots), &mut Known::new())
     }
 
-    fn resolve(&self, older: &[usize], frame: &Frame, known: &mut Known) -> Result<Option<String>> {
+    fn resolve(
+        &self,
+        later: &Template,
+        frame: &Frame,
+        known: &mut Known,
+    ) -> Result<Option<String>> {
         let mut names = Vec::new();
-        for &index in older {
+        for index in later.older_by_frame.candidates(frame) {
             names.extend(self.record_in(index, frame, false, known)?);
         }
         names.dedup();
@@ -68,9 +88,11 @@ impl Predecessors {
             )));
         }
         // Where a literal has become a field, the field's other values share the old count too.
-        for &index in older {
-            if names.is_empty() {
-                names.extend(self.record_in(index, frame, true, known)?);
+        if names.is_empty() && frame.has_free_bytes() {
+            for &index in &later.older {
+                if let Some(name) = self.record_in(index, frame, true, known)? {
+                    return Ok(Some(name));
+                }
             }
         }
         Ok(names.pop())
@@ -84,11 +106,11 @@ impl Predecessors {
         change_free: bool,
         known: &mut Known,
     ) -> Result<Option<String>> {
-        let Some((reader, older)) = self.all.get(&index) else { return Ok(None) };
-        let Some((frame, own)) = reader.read(frame, change_free) else { return Ok(None) };
+        let template = &self.all[&index];
+        let Some((frame, own)) = template.reader.read(frame, change_free) else { return Ok(None) };
         let key = (index, frame);
         if !known.contains_key(&key) {
-            let inherited = self.resolve(older, &key.1, known)?;
+            let inherited = self.resolve(template, &key.1, known)?;
             known.insert(key.clone(), inherited);
         }
         Ok(known.get(&key).cloned().flatten().or(Some(own)))

@@ -23,6 +23,24 @@ enum Byte {
     Count,
 }
 
+impl Frame {
+    pub fn has_free_bytes(&self) -> bool {
+        self.bytes.iter().any(|byte| matches!(byte, Byte::Free(_)))
+    }
+
+    /// The bytes before the count, and those after it.
+    pub(super) fn around_count(&self) -> [Vec<u8>; 2] {
+        let (mut sides, mut side) = ([Vec::new(), Vec::new()], 0);
+        for byte in &self.bytes {
+            match *byte {
+                Byte::Fixed(byte) | Byte::Free(byte) => sides[side].push(byte),
+                Byte::Count => side = 1,
+            }
+        }
+        sides
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Fit {
     change_free: bool,
@@ -54,6 +72,20 @@ impl FrameReader {
         let dates = Dates::new(Directives::new(directives).ok()?, places, Zone::parse("UTC").ok()?);
         let (prefix, typed) = (outline.count_prefix(), outline.as_typed(Separators::All));
         Some(Self { outline: typed, as_printed: outline.segments, prefix, dates })
+    }
+
+    pub(super) fn padding(&self) -> u8 {
+        self.outline.alphabet.padding()
+    }
+
+    /// The literals that all its frames start with, and those that they end with.
+    pub(super) fn end_literals(&self) -> [Vec<u8>; 2] {
+        let kinds: Vec<_> =
+            self.outline.kinds().filter(|k| !matches!(k, Kind::Check(..))).collect();
+        let mut runs = kinds.split(|kind| !matches!(kind, Kind::Literal(_)));
+        [runs.next(), runs.next_back()].map(|run| {
+            run.into_iter().flatten().flat_map(|kind| kind.mark().into_bytes()).collect()
+        })
     }
 
     /// The frame of a number of this template. `slots` has its fields and dates printed.

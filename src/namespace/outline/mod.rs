@@ -5,6 +5,7 @@ mod conflict;
 mod display;
 mod encoding;
 mod frame;
+mod frame_index;
 mod from_shape;
 mod signature;
 mod typed;
@@ -13,6 +14,7 @@ use std::ops::RangeInclusive;
 
 pub(crate) use self::conflict::Relation;
 pub(super) use self::frame::{Frame, FrameReader};
+pub(super) use self::frame_index::FrameIndex;
 use crate::format::Format;
 use crate::text::{Alphabet, Chars};
 use crate::time::Unit;

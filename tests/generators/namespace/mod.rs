@@ -68,7 +68,11 @@ fn the_key_cannot_change_and_is_not_stored(#[values("counter:19", "snowflake:19"
     fixture.orders(keyed(0xab)).build().unwrap();
     refused(fixture.orders(keyed(0xac)).build(), NamespaceMismatch, "another scrambling key");
     let plain = format(&format!("{{{token}}}"));
-    refused(fixture.orders(plain).build(), NamespaceMismatch, "another scrambling key, or none");
+    refused(
+        fixture.orders(plain).build(),
+        NamespaceMismatch,
+        "another scrambling key or option, or none",
+    );
     let stored = fixture.value(&format!("template/{}", "#".repeat(19))).unwrap();
     assert!(stored.contains("key=") && !stored.contains("abab"));
 }

@@ -7,8 +7,7 @@ use std::sync::Arc;
 use clap::Args;
 use etcetera::BaseStrategy;
 use orderflake::{
-    Error, ErrorKind, FileStore, Format, GeneratorBuilder, MemoryStore, OrderGenerator, Store,
-    store,
+    Error, FileStore, Format, GeneratorBuilder, MemoryStore, OrderGenerator, Store, store,
 };
 
 use crate::failure::{Failure, Outcome};
