@@ -32,9 +32,9 @@ fn fields(declaration: &Declaration) -> (TokenStream, Argument) {
     let Declaration { visibility, name, fields, .. } = declaration;
     let struct_name = declaration.name_with("Fields");
     let about = format!("The values that each [`{name}`] is made from.");
-    let parameters = Vec::from_iter((0..fields.len()).map(|index| format_ident!("Value{index}")));
-    let in_rust = Vec::from_iter(fields.iter().map(|field| &field.in_rust));
-    let in_template = Vec::from_iter(fields.iter().map(|field| &field.in_template));
+    let parameters: Vec<_> = (0..fields.len()).map(|index| format_ident!("Value{index}")).collect();
+    let in_rust: Vec<_> = fields.iter().map(|field| &field.in_rust).collect();
+    let in_template: Vec<_> = fields.iter().map(|field| &field.in_template).collect();
 
     let (mut types, mut free) = (Vec::new(), Vec::new());
     for (field, parameter) in fields.iter().zip(&parameters) {
@@ -68,9 +68,10 @@ fn generator(declaration: &Declaration, argument: &Argument) -> TokenStream {
     let generator = declaration.name_with("Generator");
     let about = format!("Issues each [`{name}`] once. Build one at start-up, and clone it freely.");
 
-    let (key, with_key) = match format.is_scrambled() {
-        true => (quote!(key: &::orderflake::ScrambleKey,), quote!(.with_key(key))),
-        false => Default::default(),
+    let (key, with_key) = if format.is_scrambled() {
+        (quote!(key: &::orderflake::ScrambleKey,), quote!(.with_key(key)))
+    } else {
+        (TokenStream::new(), TokenStream::new())
     };
     let builder = quote!(::orderflake::GeneratorBuilder<::orderflake::Format>);
     let parameters = quote!(#key configure: impl ::std::ops::FnOnce(#builder) -> #builder);

@@ -31,5 +31,5 @@ use crate::declaration::Declarations;
 pub fn number_types(input: TokenStream) -> TokenStream {
     let Declarations(declarations) = syn::parse_macro_input!(input);
     let items = declarations.iter().flat_map(|one| [number::items(one), generator::items(one)]);
-    proc_macro2::TokenStream::from_iter(items).into()
+    items.collect::<proc_macro2::TokenStream>().into()
 }

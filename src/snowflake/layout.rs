@@ -319,10 +319,10 @@ impl Layout {
 
     #[inline]
     pub(crate) fn pack(&self, at: Coordinates) -> Snowflake {
-        let (high, radix, low) = if !self.sequence_first {
-            (at.worker, self.sequences, at.sequence)
-        } else {
+        let (high, radix, low) = if self.sequence_first {
             (at.sequence, self.workers, at.worker)
+        } else {
+            (at.worker, self.sequences, at.sequence)
         };
         let within_tick = u64::from(high) * u64::from(radix) + u64::from(low);
         Snowflake(at.tick.0 * self.ids_per_tick() + within_tick)
@@ -332,10 +332,10 @@ impl Layout {
     pub(crate) fn unpack(&self, id: Snowflake) -> Coordinates {
         let (tick, rest) = (id.0 / self.ids_per_tick(), id.0 % self.ids_per_tick());
         let (workers, sequences) = (u64::from(self.workers), u64::from(self.sequences));
-        let (worker, sequence) = if !self.sequence_first {
-            (rest / sequences, rest % sequences)
-        } else {
+        let (worker, sequence) = if self.sequence_first {
             (rest % workers, rest / workers)
+        } else {
+            (rest / sequences, rest % sequences)
         };
         Coordinates { tick: Tick(tick), worker: worker as u32, sequence: sequence as u32 }
     }

@@ -31,7 +31,7 @@ pub struct Reclaim {
 pub fn run(args: &Reclaim, output: &mut Output) -> Outcome {
     let namespace = args.place.namespace.as_deref().unwrap_or_default();
     let store = args.place.open_existing()?;
-    let store = if args.force { store } else { Arc::new(DryRun::new(store, namespace)?) };
+    let store = if args.force { store } else { Arc::new(DryRun::new(store)) };
     let reclaimed = admin::reclaim(store, namespace, Duration::from_millis(args.lease_ms))?;
     if reclaimed.is_empty() {
         return output.line("nothing is reserved more than two days ahead");

@@ -10,14 +10,11 @@ use orderflake::{Result, Store};
 pub struct DryRun {
     real: Arc<dyn Store>,
     written: Mutex<BTreeMap<Key, Record>>,
-    /// A namespace with no records. Reading it would create the table, in a database that has none.
-    unused: Option<String>,
 }
 
 impl DryRun {
-    pub fn new(real: Arc<dyn Store>, namespace: &str) -> Result<Self> {
-        let is_unused = real.list(namespace, "")?.is_some_and(|records| records.is_empty());
-        Ok(Self { real, written: Mutex::default(), unused: is_unused.then(|| namespace.into()) })
+    pub fn new(real: Arc<dyn Store>) -> Self {
+        Self { real, written: Mutex::default() }
     }
 
     fn written(&self) -> MutexGuard<'_, BTreeMap<Key, Record>> {
@@ -30,7 +27,7 @@ impl Store for DryRun {
         if let Some(written) = self.written().get(key) {
             return Ok(Some(written.clone()));
         }
-        if self.unused.as_deref() == Some(key.namespace()) { Ok(None) } else { self.real.read(key) }
+        self.real.read(key)
     }
 
     /// A write to the real store since the caller's read does not make it lose.

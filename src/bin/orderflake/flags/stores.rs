@@ -81,7 +81,7 @@ impl GeneratorArgs {
             (None, None) => default_namespace(format),
         };
         let store = if is_dry_run {
-            self.open_for_dry_run(&namespace)?
+            self.open_for_dry_run()?
         } else if self.existing {
             place.open_existing()?
         } else {
@@ -102,11 +102,11 @@ impl GeneratorArgs {
     }
 
     /// It creates nothing. Only the default folder, which nobody can mistype, may be missing.
-    fn open_for_dry_run(&self, namespace: &str) -> Outcome<Arc<dyn Store>> {
+    fn open_for_dry_run(&self) -> Outcome<Arc<dyn Store>> {
         if self.place.store.is_none() && !default_folder()?.exists() {
             return Ok(Arc::new(MemoryStore::new()));
         }
-        Ok(Arc::new(DryRun::new(self.place.open_existing()?, namespace)?))
+        Ok(Arc::new(DryRun::new(self.place.open_existing()?)))
     }
 
     /// Adds the fix for a clash between namespaces that the user never chose.
