@@ -8,6 +8,8 @@
 //!
 //! Every check comes before the first write, so a template that is refused leaves no trace.
 
+use chrono::FixedOffset;
+
 use super::clashes::{Standing, share_records};
 use super::counts::CountRecords;
 use super::outline::{Outline, Relation};
@@ -82,7 +84,7 @@ impl Namespace {
         let clash = standing.first_clash(entry, register.iter(), register);
         let rival = || rival(entry, register).filter(|_| standing == Standing::New);
         if let Some(other) = clash.or_else(rival) {
-            return Err(self.refuse(format, other, standing));
+            return Err(self.refuse(format, other, standing, rules.allows_overlap));
         }
         if let Some(shape) = shape.as_ref().filter(|_| !rules.allows_overlap) {
             self.check_zone(format, &outline, shape)?;
@@ -104,9 +106,8 @@ impl Namespace {
     /// must still be read in the zone that printed it.
     fn check_zone(&self, format: &Format, outline: &Outline, shape: &Entry) -> Result<()> {
         match shape.get_optional("offset")? {
-            Some(first)
-                if first != format.reference_offset()
-                    && shape.body == outline.stored_meaning(first) =>
+            Some::<FixedOffset>(first)
+                if outline.is_snowflake() && first != format.reference_offset() =>
             {
                 let example = format.example().into();
                 let (template, other) = (format.template().into(), outline.to_string());
@@ -134,10 +135,16 @@ impl Namespace {
                 && !standing.is_kept_apart(other, &register)
         };
         let other = register.iter().find(overlaps);
-        other.map_or(Ok(()), |other| Err(self.refuse(format, &other.outline, standing)))
+        other.map_or(Ok(()), |other| Err(self.refuse(format, &other.outline, standing, false)))
     }
 
-    fn refuse(&self, format: &Format, other: &Outline, standing: Standing) -> Error {
+    fn refuse(
+        &self,
+        format: &Format,
+        other: &Outline,
+        standing: Standing,
+        is_kept_apart: bool,
+    ) -> Error {
         let outline = Outline::of(format);
         let clash = Clash {
             kind: outline.difference(other),
@@ -161,11 +168,15 @@ impl Namespace {
             Standing::New => "change back, or give the new template another prefix or length",
             Standing::OnRecord => "both have been used, so go on with another prefix or length",
         };
+        let unless = if is_kept_apart {
+            ""
+        } else {
+            "; if the two are for different tables, say so with `allow_overlap` or --allow-overlap"
+        };
         let Clash { template, other, example, .. } = &clash;
         let error = ErrorKind::NamespaceMismatch.error(format!(
             "the template `{template}` and the template `{other}` of namespace `{}` could both print \
-             `{example}`{as_typed}{difference}, so a number could repeat; {fix}; if the two are for \
-             different tables, say so with `allow_overlap` or --allow-overlap",
+             `{example}`{as_typed}{difference}, so a number could repeat; {fix}{unless}",
             self.name
         ));
         error.about(clash)

@@ -39,17 +39,20 @@ impl Standing {
         register: &[Registered],
     ) -> Option<&'r Outline> {
         let clashes = |other: &&Registered| {
-            let could_repeat = match self.relation(&entry.outline, &other.outline) {
-                Relation::Disjoint => false,
-                // A namespace never issues one snowflake twice.
-                Relation::Aligned => {
-                    let is_recount =
-                        self == Self::New && entry.outline.is_recount_of(&other.outline);
-                    entry.outline.is_counter()
-                        && (is_recount || !share_records(entry, other, register))
-                }
-                Relation::Conflicting => true,
-            };
+            let relation = self.relation(&entry.outline, &other.outline);
+            if relation == Relation::Disjoint {
+                return false;
+            }
+            if self == Self::New && entry.outline.is_recount_of(&other.outline) {
+                // It may be an edit of the other, or the other deployed with a wrong key or zone. So
+                // what was said of the other does not speak for it.
+                let may_be_mistake =
+                    other.allows_overlap && entry.outline.is_alike_but_for_settings(&other.outline);
+                return !entry.allows_overlap || may_be_mistake;
+            }
+            // A namespace never issues one snowflake twice.
+            let could_repeat = relation == Relation::Conflicting
+                || (entry.outline.is_counter() && !share_records(entry, other, register));
             could_repeat && !entry.allows_overlap && !self.is_kept_apart(other, register)
         };
         let mut others = others.into_iter().filter(|o| !o.outline.is_same_template(&entry.outline));

@@ -1,7 +1,7 @@
 //! The threads that call stores.
 
-use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -15,30 +15,47 @@ use crate::error::Result;
 
 const IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// A few threads that run jobs in the order that they fall due. They start on demand, and all but
-/// the first end when idle.
+/// A job that has run this long is taken to wait for a store that is down, and gives up its place.
+const STUCK_AFTER: Duration = Duration::from_millis(100);
+
+/// Bounds the threads that stuck jobs can hold.
+const MAX_THREADS: usize = 256;
+
+/// Runs a few jobs at a time, in the order that they fall due. Its threads start on demand, and all
+/// but the first end when idle.
 ///
 /// Each kind of work has its own lane, so that a backlog of one kind holds up no other.
 pub(crate) struct Lane {
-    max_threads: usize,
+    /// How many jobs run at once, not counting those that are stuck.
+    width: usize,
     state: Mutex<State>,
     job_added: Condvar,
 }
 
+/// A time, and then the order of submission.
+type Place = (Instant, u64);
+
 #[derive(Default)]
 struct State {
-    /// By the time due, then by the order of submission.
-    jobs: BTreeMap<(Instant, u64), Box<dyn FnOnce() + Send>>,
+    /// By the time due.
+    jobs: BTreeMap<Place, Box<dyn FnOnce() + Send>>,
+    /// By the time begun.
+    running: BTreeSet<Place>,
     submitted: u64,
     threads: usize,
-    busy_threads: usize,
+}
+
+impl State {
+    fn idle_threads(&self) -> usize {
+        self.threads - self.running.len()
+    }
 }
 
 impl Lane {
     /// Writes to counts.
     pub fn counts() -> Result<&'static Self> {
         static LANE: PerProcess<Lane> = PerProcess::new();
-        Self::start(&LANE, 10)
+        Self::start(&LANE, 8)
     }
 
     /// Renewals of leases.
@@ -51,7 +68,7 @@ impl Lane {
     /// not occupy the threads of the others.
     pub fn retries() -> Result<&'static Self> {
         static LANE: PerProcess<Lane> = PerProcess::new();
-        Self::start(&LANE, 3)
+        Self::start(&LANE, 4)
     }
 
     /// Whatever a caller waits for with no deadline: building, peeking and the operators' tools.
@@ -61,8 +78,8 @@ impl Lane {
     }
 
     /// The lane has a thread from now on, so that submitting a job cannot fail.
-    fn start(slot: &'static PerProcess<Self>, max_threads: usize) -> Result<&'static Self> {
-        let new = || Ok(Self { max_threads, state: Mutex::default(), job_added: Condvar::new() });
+    fn start(slot: &'static PerProcess<Self>, width: usize) -> Result<&'static Self> {
+        let new = || Ok(Self { width, state: Mutex::default(), job_added: Condvar::new() });
         let lane = slot.get(new)?;
         let mut state = lock(&lane.state);
         if state.threads == 0 {
@@ -76,12 +93,7 @@ impl Lane {
         state.submitted += 1;
         let place = (Instant::now() + delay, state.submitted);
         state.jobs.insert(place, Box::new(job));
-        if state.threads < self.max_threads.min(state.busy_threads + state.jobs.len()) {
-            // If this fails, the threads that are running take the job.
-            let _ = self.add_thread(&mut state);
-        }
-        drop(state);
-        self.job_added.notify_one();
+        self.have_next_job_watched(state);
     }
 
     /// Submits the job at once. It runs even if its result is never awaited.
@@ -94,7 +106,7 @@ impl Lane {
         async { result.await.unwrap_or_else(|_| Err(store_panicked())) }
     }
 
-    /// Whether a job is due, and has no thread yet.
+    /// Whether a job is due, and has not begun.
     pub fn has_backlog(&self) -> bool {
         lock(&self.state).jobs.first_key_value().is_some_and(|((due, _), _)| *due <= Instant::now())
     }
@@ -106,34 +118,50 @@ impl Lane {
         Ok(())
     }
 
-    fn run_jobs(&self) {
+    /// Any running job may hang, so an idle thread must watch for the next.
+    fn have_next_job_watched(&'static self, mut state: MutexGuard<'_, State>) {
+        if state.jobs.is_empty() {
+            return;
+        }
+        if state.idle_threads() == 0 && state.threads < MAX_THREADS {
+            // If this fails, the threads that are running take the job.
+            let _ = self.add_thread(&mut state);
+        }
+        drop(state);
+        self.job_added.notify_one();
+    }
+
+    /// How long until the first job is due and has a place. `None` if there is no job.
+    fn time_until_next(&self, state: &State) -> Option<Duration> {
+        let (&(due, _), _) = state.jobs.first_key_value()?;
+        let last_in_place = state.running.iter().nth_back(self.width - 1);
+        let start = last_in_place.map_or(due, |&(begun, _)| due.max(begun + STUCK_AFTER));
+        Some(start.saturating_duration_since(Instant::now()))
+    }
+
+    fn run_jobs(&'static self) {
         let mut state = lock(&self.state);
         loop {
-            let pause = match state.jobs.first_entry() {
-                None => IDLE_TIMEOUT,
-                Some(first) => match first.key().0.saturating_duration_since(Instant::now()) {
-                    Duration::ZERO => {
-                        let job = first.remove();
-                        state.busy_threads += 1;
-                        if !state.jobs.is_empty() {
-                            // This job may hang, so another thread must watch for the next.
-                            self.job_added.notify_one();
-                        }
-                        drop(state);
-                        ignore_panic(job);
-                        state = lock(&self.state);
-                        state.busy_threads -= 1;
-                        continue;
-                    }
-                    until_due => until_due,
-                },
+            let pause = self.time_until_next(&state).unwrap_or(IDLE_TIMEOUT);
+            let is_spare = if pause.is_zero()
+                && let Some(((_, order), job)) = state.jobs.pop_first()
+            {
+                let begun = (Instant::now(), order);
+                state.running.insert(begun);
+                self.have_next_job_watched(state);
+                ignore_panic(job);
+                state = lock(&self.state);
+                state.running.remove(&begun);
+                state.idle_threads() > self.width + 1
+            } else {
+                let woken = self.job_added.wait_timeout(state, pause);
+                let (guard, wait) = woken.unwrap_or_else(PoisonError::into_inner);
+                state = guard;
+                wait.timed_out() && state.jobs.is_empty() && state.threads > 1
             };
-            let woken = self.job_added.wait_timeout(state, pause);
-            let (guard, wait) = woken.unwrap_or_else(PoisonError::into_inner);
-            state = guard;
-            if wait.timed_out() && state.jobs.is_empty() && state.threads > 1 {
+            if is_spare {
                 state.threads -= 1;
-                return;
+                return self.have_next_job_watched(state);
             }
         }
     }

@@ -16,7 +16,7 @@ use crate::store::Key;
 use crate::threads::{ForkGuard, Lane, catch_store_panic, ignore_panic, lock};
 use crate::time::Period;
 
-/// Well under a lane's size, so that a generator whose calls hang leaves threads for the others.
+/// Under a lane's width, so that one busy generator leaves places for the others.
 const MAX_RUNNERS: usize = 4;
 
 /// An unready pod gets no traffic, so it must test the store by itself.

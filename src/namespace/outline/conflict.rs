@@ -48,6 +48,12 @@ impl Outline {
         self.shape() == other.shape() && self.meaning() != other.meaning()
     }
 
+    /// Whether they are one template, apart from the key and the zone.
+    pub(in crate::namespace) fn is_alike_but_for_settings(&self, other: &Self) -> bool {
+        self.key.is_some() == other.key.is_some()
+            && *self == Self { key: self.key.clone(), offset: self.offset.clone(), ..other.clone() }
+    }
+
     /// The likeliest reason why two that share a text cannot be used together.
     pub(in crate::namespace) fn difference(&self, other: &Self) -> ClashKind {
         if self.id != other.id || self.count_prefix() != other.count_prefix() {

@@ -97,6 +97,11 @@ impl Outline {
         self.id == "counter"
     }
 
+    /// Whether it prints a whole one, and not a serial.
+    pub fn is_snowflake(&self) -> bool {
+        self.id == "snowflake"
+    }
+
     /// The greatest count that it can print. `None` for snowflakes.
     pub fn largest_count(&self) -> Option<u64> {
         let widths = self

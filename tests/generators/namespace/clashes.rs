@@ -65,3 +65,35 @@ fn a_catalog_says_which_formats_clash() {
     assert_eq!((clash.template(), clash.other()), ("A1{counter:3}", "A{counter:2+}"));
     assert!(clash.example().starts_with("A1"));
 }
+
+#[test]
+fn allow_overlap_does_not_speak_for_a_later_edit() {
+    let fixture = Fixture::new();
+    fixture.orders(format("A{a:1}{counter:3}")).allow_overlap().build().unwrap();
+    let error = fixture.orders(format("A{a:1}{counter:3,per=a}")).build().unwrap_err();
+    assert_eq!(error.clash().unwrap().kind(), ClashKind::Per);
+}
+
+#[cfg(feature = "scramble")]
+#[test]
+fn a_template_that_allows_overlap_still_refuses_another_key() {
+    let fixture = Fixture::new();
+    let start = |key| {
+        let key = orderflake::ScrambleKey::from_bytes(&[key; 32]);
+        fixture.orders(format("K{counter:6,scrambled}").with_key(&key)).allow_overlap().build()
+    };
+    start(1).unwrap();
+    assert_eq!(start(2).unwrap_err().clash().unwrap().kind(), ClashKind::Scrambling);
+    start(1).unwrap();
+}
+
+#[test]
+fn every_template_of_a_shape_keeps_its_zone() {
+    let fixture = Fixture::new();
+    let start =
+        |text, zone| fixture.orders(Format::builder(text).zone(zone).build().unwrap()).build();
+    start("{date}{snowflake:19,[A-Z]}", "+08:00").unwrap();
+    start("{date}{snowflake:19}", "+08:00").unwrap();
+    let error = start("{date}{snowflake:19}", "-05:00").unwrap_err();
+    assert_eq!(error.clash().unwrap().kind(), ClashKind::Zone);
+}
