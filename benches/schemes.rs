@@ -27,6 +27,29 @@ fn report(name: &str, builder: GeneratorBuilder<orderflake::Format>) -> Result<(
     Ok(())
 }
 
+/// A call that would have to wait is one that `try_generate` refuses.
+fn report_waits(name: &str, builder: GeneratorBuilder<orderflake::Format>) -> Result<()> {
+    const CALLS: u32 = 100_000;
+    let orders = builder.counter_block(1000).build()?;
+    orders.generate(&Fields::new())?;
+    let mut waits = 0;
+    for call in 0..CALLS {
+        if call % 20 == 0 {
+            // Time that a stall has lost is not made up in a burst.
+            let resume = Instant::now() + Duration::from_millis(1);
+            while Instant::now() < resume {
+                std::thread::yield_now();
+            }
+        }
+        if orders.try_generate(&Fields::new()).is_err() {
+            waits += 1;
+            orders.generate(&Fields::new())?;
+        }
+    }
+    println!("{name}: {waits} waits in {} blocks, at 20,000 a second", CALLS / 1000);
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let key = ScrambleKey::from_bytes(&[7; 32]);
     let orders = |template| OrderGenerator::builder(format(template).with_key(&key));
@@ -47,6 +70,7 @@ fn main() -> Result<()> {
             let counter = orders("{date}{counter:9}").store(store::open(site.location())?);
             report(&format!("counter, {name}, blocks of {block}"), counter.counter_block(block))?;
         }
+        report_waits(name, orders("{date}{counter:9}").store(store::open(site.location())?))?;
     }
     Ok(())
 }

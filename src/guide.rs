@@ -19,8 +19,10 @@ macro_rules! pages {
         /// [reading]: crate::guide::reading
         /// [recipes]: crate::guide::recipes
         /// [schemes]: crate::guide::schemes
+        /// [series]: crate::guide::series
         /// [servers]: crate::guide::servers
         /// [templates]: crate::guide::templates
+        /// [typed]: crate::guide::typed_numbers
         ///
         #[doc = include_str!(concat!("../docs/", $file))]
         pub mod $name {}
@@ -38,6 +40,7 @@ pages! {
     reading: "reading.md",
     recipes: "recipes.md",
     schemes: "schemes.md",
+    series: "series.md",
     servers: "servers.md",
     templates: "templates.md",
     typed_numbers: "typed-numbers.md",

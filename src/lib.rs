@@ -86,6 +86,9 @@ mod generate;
 #[cfg(feature = "generate")]
 pub mod admin;
 
+#[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
+mod columns;
+
 pub mod guide;
 
 pub use chrono;
@@ -100,13 +103,17 @@ pub use crate::snowflake::{Layout, Snowflake, SnowflakeParts};
 pub use crate::store::PostgresStore;
 #[cfg(feature = "redis")]
 pub use crate::store::RedisStore;
+pub use crate::time::When;
 #[cfg(feature = "scramble")]
 pub use crate::token::ScrambleKey;
 pub use crate::token::{FieldKind, FieldValue, Fields};
 #[cfg(feature = "generate")]
 pub use crate::{
     clock::{Clock, ManualClock},
-    generate::{GeneratorBuilder, Health, OrderGenerator, SnowflakeBatch, SnowflakeGenerator},
+    generate::{
+        GeneratorBuilder, Health, OrderGenerator, Outlook, Preview, SnowflakeBatch,
+        SnowflakeGenerator,
+    },
     store::{FileStore, MemoryStore, Store},
 };
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]

@@ -11,6 +11,7 @@ pub use sqlx;
 
 use crate::error::{ErrorKind, Result};
 use crate::format::Format;
+use crate::read::Parts;
 
 pub const HAS_SCRAMBLE: bool = cfg!(feature = "scramble");
 pub const HAS_UUID: bool = cfg!(feature = "uuid");
@@ -40,7 +41,13 @@ conditions! {
     if_generators: feature = "generate",
     if_schemars: feature = "schemars",
     if_sqlx: any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"),
+    if_sqlx_postgres: feature = "sqlx-postgres",
     if_tokio: feature = "tokio",
+}
+
+/// The parts of a number that has been generated or parsed, by the newest format that reads it.
+pub fn parts<'f>(format: &'f Format, number: &str) -> Option<Parts<'f>> {
+    format.history().find_map(|format| format.read_exact(number))
 }
 
 /// Keeps another format's numbers out of a number type.

@@ -92,6 +92,41 @@ struct FormatSettings {
     /// The parents that are not formats of the catalog.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     parents: BTreeMap<String, FormatSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replaces: Option<Replaced>,
+}
+
+#[derive(PartialEq, Serialize)]
+#[serde(untagged)]
+enum Replaced {
+    /// Another format of the catalog.
+    Named(String),
+    Spelled(Box<FormatSettings>),
+}
+
+/// A derived one would hide what is wrong with a table.
+impl<'de> Deserialize<'de> for Replaced {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ReplacedVisitor)
+    }
+}
+
+struct ReplacedVisitor;
+
+impl<'de> de::Visitor<'de> for ReplacedVisitor {
+    type Value = Replaced;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the name of another format, or a table with a `template`")
+    }
+
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<Replaced, E> {
+        Ok(Replaced::Named(name.into()))
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Replaced, A::Error> {
+        Box::deserialize(de::value::MapAccessDeserializer::new(map)).map(Replaced::Spelled)
+    }
 }
 
 impl FormatSettings {
@@ -106,7 +141,20 @@ impl FormatSettings {
             mask: format.mask().map(String::from),
             read_only: format.is_read_only(),
             parents: parents.map(|(name, parent)| (name.into(), Self::of(parent))).collect(),
+            replaces: format
+                .replaced()
+                .map(|earlier| Replaced::Spelled(Box::new(Self::of(earlier)))),
         }
+    }
+
+    /// The formats of the catalog that must be built before this one.
+    fn dependencies(&self) -> Vec<&str> {
+        let replaced = match &self.replaces {
+            Some(Replaced::Named(name)) => vec![name.as_str()],
+            Some(Replaced::Spelled(earlier)) => earlier.dependencies(),
+            None => Vec::new(),
+        };
+        self.parents_from_catalog().chain(replaced).collect()
     }
 
     fn parents_from_catalog(&self) -> impl Iterator<Item = &str> {
@@ -135,6 +183,23 @@ impl FormatSettings {
             builder = builder
                 .parent(name, parent.map_err(|e| e.context(format_args!("parent `{name}`")))?);
         }
+        match &self.replaces {
+            Some(Replaced::Named(name)) => {
+                let earlier = built.get(name.as_str()).ok_or_else(|| {
+                    ErrorKind::Config.error(format!(
+                        "it replaces `{}`, but no format has that name; add one, or write \
+                         `replaces = {{ template = \"...\" }}`",
+                        excerpt(name)
+                    ))
+                });
+                builder = builder.replaces(earlier?.clone());
+            }
+            Some(Replaced::Spelled(earlier)) => {
+                builder =
+                    builder.replaces(earlier.build(built).map_err(|e| e.context("`replaces`"))?);
+            }
+            None => {}
+        }
         builder.build()
     }
 }
@@ -152,7 +217,7 @@ pub(crate) fn are_alike(a: &Format, b: &Format) -> bool {
     FormatSettings::of(a) == FormatSettings::of(b)
 }
 
-/// With its parents, and never with its key.
+/// With its parents and its history, and never with its key.
 impl Serialize for Format {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         FormatSettings::of(self).serialize(serializer)
@@ -174,18 +239,18 @@ impl CatalogSettings {
                  {SETTINGS_VERSION}; upgrade orderflake"
             )));
         }
-        // Each round builds the formats whose parents are ready.
+        // Each round builds the formats whose parents and histories are ready.
         let mut built = BTreeMap::new();
         let mut waiting: Vec<_> = self.formats.iter().collect();
         while let Some(&(first, _)) = waiting.first() {
             let is_ready = |name| built.contains_key(name) || !self.formats.contains_key(name);
             let ready: Vec<_> = waiting
-                .extract_if(.., |(_, settings)| settings.parents_from_catalog().all(is_ready))
+                .extract_if(.., |(_, settings)| settings.dependencies().into_iter().all(is_ready))
                 .collect();
             if ready.is_empty() {
                 return Err(ErrorKind::Config.error(format!(
                     "format `{first}` refers to itself, or to formats that refer to each other; \
-                     remove one `@`"
+                     remove one `@` or `replaces`"
                 )));
             }
             for (name, settings) in ready {
@@ -216,6 +281,14 @@ impl Serialize for Catalog {
             settings.parents.retain(|name, parent| {
                 self.get(name).is_none_or(|listed| FormatSettings::of(listed) != *parent)
             });
+            let is_replaced = |(_, listed): &(&str, &Format)| {
+                format.replaced().is_some_and(|earlier| {
+                    earlier.has_settings_of(listed) && are_alike(earlier, listed)
+                })
+            };
+            if let Some((earlier, _)) = self.iter().find(is_replaced) {
+                settings.replaces = Some(Replaced::Named(earlier.into()));
+            }
             (name.to_owned(), settings)
         });
         CatalogSettings { version: Some(SETTINGS_VERSION), formats: formats.collect() }

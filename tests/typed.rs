@@ -33,6 +33,12 @@ number_types! {
     #[format("D{snowflake}")]
     #[layout(epoch = "2015-01-01T00:00:00Z")]
     struct DiscordNo;
+
+    #[format("INV-{counter:5}")]
+    struct FirstInvoiceNo;
+
+    #[format("RE-{counter:4+,start=10}", replaces = FirstInvoiceNo)]
+    struct InvoiceNo;
 }
 
 #[test]
@@ -74,6 +80,20 @@ fn a_generator_takes_its_types_fields() {
 
     let references = Reference::generator(|b| b.store(MemoryStore::new())).unwrap();
     assert_eq!(references.generate().unwrap().as_str(), "+++000/0000/00101+++");
+}
+
+#[test]
+fn a_type_takes_the_numbers_and_the_count_of_the_one_that_it_replaces() {
+    let store = MemoryStore::new();
+    let old = FirstInvoiceNo::generator(|b| b.store(store.clone())).unwrap();
+    old.untyped().start_count_at(41, &Fields::new()).unwrap();
+    let first = InvoiceNo::from(old.generate().unwrap());
+    assert_eq!(first, "inv 00041".parse().unwrap());
+    assert_eq!(first.parts().format().template(), "INV-{counter:5}");
+    assert_eq!(
+        InvoiceNo::generator(|b| b.store(store)).unwrap().generate().unwrap().as_str(),
+        "RE-0042"
+    );
 }
 
 #[test]
@@ -121,4 +141,8 @@ async fn a_number_is_a_text_column() {
     assert_eq!((number.clone(), number.to_string()), row);
     let other = sqlx::query_scalar::<_, OrderNo>("SELECT 'SO-1'").fetch_one(&pool).await;
     assert!(other.unwrap_err().to_string().contains("too short"));
+
+    let decode = |text| sqlx::query_scalar::<_, InvoiceNo>("SELECT ?").bind(text).fetch_one(&pool);
+    assert_eq!(decode("INV-00042").await.unwrap().as_str(), "INV-00042");
+    assert!(decode("INV/0004/2").await.is_err() && decode("re-0042").await.is_err());
 }

@@ -16,6 +16,8 @@ pub struct Declaration {
     pub format: Format,
     pub layout: Layout,
     pub fields: Vec<Field>,
+    /// The type whose format this one replaces.
+    pub replaces: Option<Ident>,
 }
 
 pub struct Field {
@@ -50,7 +52,7 @@ impl Declaration {
         let attribute = take(&mut attributes, "format")?.ok_or_else(|| {
             Error::new(name.span(), r#"no template; add one, as in `#[format("SO{counter:6}")]`"#)
         })?;
-        let (template, format) = parse_format(&attribute, layout, earlier)?;
+        let (template, format, replaces) = parse_format(&attribute, layout, earlier)?;
 
         let fields = format.fields().map(|field| {
             let parent = field.parent().and_then(|(parent, _)| {
@@ -60,7 +62,7 @@ impl Declaration {
             Ok(Field { in_template: field.name().into(), in_rust, parent })
         });
         let fields = fields.collect::<Result<_>>()?;
-        Ok(Self { attributes, visibility, name, format, layout, fields })
+        Ok(Self { attributes, visibility, name, format, layout, fields, replaces })
     }
 
     /// The name of another item of this declaration, such as `OrderNoFields`.
@@ -103,7 +105,8 @@ fn parse_format(
     attribute: &Attribute,
     layout: Layout,
     earlier: &[Declaration],
-) -> Result<(LitStr, Format)> {
+) -> Result<(LitStr, Format, Option<Ident>)> {
+    let mut replaces = None;
     let (template, mut builder) = attribute.parse_args_with(|input: ParseStream<'_>| {
         let template: LitStr = input.parse()?;
         let mut builder = Format::builder(template.value()).layout(layout);
@@ -117,7 +120,21 @@ fn parse_format(
                 "zone" => builder.zone(text()?.value()),
                 "mask" => builder.mask(text()?.value()),
                 "read_only" => builder.read_only(),
-                _ => return refuse("is not a setting; use `zone`, `mask` or `read_only`"),
+                "replaces" => {
+                    let name = input.parse::<Token![=]>().and_then(|_| input.parse::<Ident>()).ok();
+                    let Some(replaced) =
+                        earlier.iter().find(|one| Some(&one.name) == name.as_ref())
+                    else {
+                        return refuse("takes a type that is declared above, in the same call");
+                    };
+                    replaces = name;
+                    builder.replaces(replaced.format.clone())
+                }
+                _ => {
+                    return refuse(
+                        "is not a setting; use `zone`, `mask`, `read_only` or `replaces`",
+                    );
+                }
             };
             given.push(key);
         }
@@ -128,7 +145,7 @@ fn parse_format(
     }
 
     match builder.build() {
-        Ok(format) => Ok((template, format)),
+        Ok(format) => Ok((template, format, replaces)),
         Err(error) if error.kind() == ErrorKind::Template => {
             let text = template.value();
             let is_in_parent = error.span().is_some_and(|at| text[at].contains('@'));

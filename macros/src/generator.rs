@@ -1,5 +1,6 @@
 //! The struct of fields, and the generator that takes it.
 
+use orderflake::Format;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -68,7 +69,7 @@ fn generator(declaration: &Declaration, argument: &Argument) -> TokenStream {
     let generator = declaration.name_with("Generator");
     let about = format!("Issues each [`{name}`] once. Build one at start-up, and clone it freely.");
 
-    let (key, with_key) = if format.is_scrambled() {
+    let (key, with_key) = if format.history().any(Format::is_scrambled) {
         (quote!(key: &::orderflake::ScrambleKey,), quote!(.with_key(key)))
     } else {
         (TokenStream::new(), TokenStream::new())

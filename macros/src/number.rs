@@ -1,5 +1,6 @@
 //! The number type and its traits.
 
+use orderflake::Format;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -9,7 +10,7 @@ pub fn items(declaration: &Declaration) -> TokenStream {
     let Declaration { attributes, visibility, name, format, .. } = declaration;
     let about = format!("\n\nA valid number of the template `` {} ``.", format.template());
     let (builder, features) = (format_builder(declaration), required_features(declaration));
-    let integrations = integrations(declaration);
+    let (integrations, replaced) = (integrations(declaration), declaration.replaces.iter());
     quote! {
         #(#attributes)*
         #[doc = #about]
@@ -27,7 +28,7 @@ pub fn items(declaration: &Declaration) -> TokenStream {
 
             /// What the number says.
             pub fn parts(&self) -> ::orderflake::Parts<'static> {
-                Self::format().parse_exact(&self.0).expect("only valid numbers have this type")
+                ::orderflake::__macro_support::parts(Self::format(), &self.0).expect("only valid numbers have this type")
             }
         }
 
@@ -77,16 +78,25 @@ pub fn items(declaration: &Declaration) -> TokenStream {
                 }
             }
 
+            #(impl From<#replaced> for #name {
+                fn from(earlier: #replaced) -> Self {
+                    Self(earlier.0)
+                }
+            })*
+
             #integrations
         };
     }
 }
 
 /// An expression that rebuilds the format that the macro compiled.
-fn format_builder(Declaration { format, layout, fields, .. }: &Declaration) -> TokenStream {
+fn format_builder(
+    Declaration { format, layout, fields, replaces, .. }: &Declaration,
+) -> TokenStream {
     let (template, zone, mask) = (format.template(), format.zone(), format.mask().into_iter());
     let read_only = format.is_read_only().then(|| quote!(.read_only()));
     let parents = fields.iter().filter_map(|field| field.parent.as_ref());
+    let replaces = replaces.iter();
     let parent_names = parents.clone().map(ToString::to_string);
 
     let (tick_ms, epoch_ms) = (layout.tick().as_millis() as u64, layout.epoch().timestamp_millis());
@@ -106,6 +116,7 @@ fn format_builder(Declaration { format, layout, fields, .. }: &Declaration) -> T
             )
             #(.mask(#mask))*
             #read_only
+            #(.replaces(#replaces::format().clone()))*
             #(.parent(#parent_names, #parents::format().clone()))*
     }
 }
@@ -129,7 +140,10 @@ fn required_features(Declaration { format, .. }: &Declaration) -> TokenStream {
 
 fn integrations(Declaration { name, format, .. }: &Declaration) -> TokenStream {
     let (regex, example) = (format.regex(), String::from(format.example()));
-    let (min_length, max_length) = (format.min_length(), format.length());
+    let (min_length, max_length) = (
+        format.history().map(Format::min_length).min(),
+        format.history().map(Format::length).max(),
+    );
     quote! {
         use support::serde;
 
@@ -176,7 +190,20 @@ fn integrations(Declaration { name, format, .. }: &Declaration) -> TokenStream {
                 String: sqlx::Decode<'r, DB>,
             {
                 fn decode(value: DB::ValueRef<'r>) -> Result<Self, sqlx::error::BoxDynError> {
-                    Ok(<String as sqlx::Decode<'r, DB>>::decode(value)?.parse()?)
+                    let stored = <String as sqlx::Decode<'r, DB>>::decode(value)?;
+                    Ok(Self(Self::format().parse_exact(&stored)?.into_number()))
+                }
+            }
+        }
+
+        ::orderflake::__macro_support::if_sqlx_postgres! {
+            impl sqlx::postgres::PgHasArrayType for #name {
+                fn array_type_info() -> sqlx::postgres::PgTypeInfo {
+                    <String as sqlx::postgres::PgHasArrayType>::array_type_info()
+                }
+
+                fn array_compatible(column: &sqlx::postgres::PgTypeInfo) -> bool {
+                    <String as sqlx::postgres::PgHasArrayType>::array_compatible(column)
                 }
             }
         }

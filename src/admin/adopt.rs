@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::format::{Draft, Format};
 use crate::generate::GeneratorBuilder;
 use crate::namespace::{CountRecords, Job, Namespace, Rules};
+use crate::read::Parts;
 use crate::snowflake::Layout;
 use crate::threads::call_store_blocking;
 use crate::time::UnixMs;
@@ -40,8 +41,8 @@ pub struct Adoption {
 }
 
 enum Highest {
-    /// By the name of the record.
-    Counts(CountRecords, IssueTimes, HashMap<String, u64>),
+    /// For each format of the history; then by the name of the record.
+    Counts(Vec<CountRecords>, IssueTimes, HashMap<String, u64>),
     /// By worker.
     Ceilings(Layout, BTreeMap<u32, UnixMs>),
 }
@@ -83,7 +84,7 @@ impl GeneratorBuilder<Format> {
             }
             let admission = namespace.admit(&format, &rules)?;
             namespace.begin(&Job::adoption(&format))?;
-            let records = admission.record()?;
+            let records = admission.record()?.counts_of_history()?;
             let highest = match format.layout() {
                 Some(layout) => Highest::Ceilings(layout, BTreeMap::new()),
                 None => Highest::Counts(records, IssueTimes::default(), HashMap::new()),
@@ -94,7 +95,7 @@ impl GeneratorBuilder<Format> {
 }
 
 impl Adoption {
-    /// Notes a number, as [listed](Format::parse_listed). It does not call the store.
+    /// Notes a number of the format or its history, as [listed](Format::parse_listed). It does not call the store.
     ///
     /// # Errors
     ///
@@ -102,22 +103,7 @@ impl Adoption {
     /// the format could not issue it here. The adoption can go on.
     pub fn add(&mut self, number: &str) -> Result<()> {
         let parts = self.format.parse_listed(number)?;
-        let no_id = || self.format.takes_no("such number");
-        match &mut self.highest {
-            Highest::Counts(records, times, highest) => {
-                let count = parts.counter().ok_or_else(no_id)?;
-                let id = records.count_of_dated(&Draft::new(*parts.slots()), times.of(&parts))?;
-                match highest.get_mut(id.name.as_str()) {
-                    Some(last) => *last = count.max(*last),
-                    None => _ = highest.insert(id.name.to_string(), count),
-                }
-            }
-            Highest::Ceilings(layout, highest) => {
-                let at = layout.unpack(parts.snowflake().ok_or_else(no_id)?);
-                let ceiling = layout.time_of(at.tick + 1);
-                highest.entry(at.worker).and_modify(|c| *c = ceiling.max(*c)).or_insert(ceiling);
-            }
-        }
+        self.highest.note(&parts)?;
         self.numbers += 1;
         Ok(())
     }
@@ -146,6 +132,34 @@ impl Adoption {
             let raised = outcomes.iter().filter(|&&was_raised| was_raised).count();
             Ok(Adopted { numbers: self.numbers, raised, unchanged: outcomes.len() - raised })
         })
+    }
+}
+
+impl Highest {
+    /// A replaced format may have ids of another kind or layout. Those cannot be issued here.
+    fn note(&mut self, parts: &Parts<'_>) -> Result<()> {
+        match self {
+            Highest::Counts(history, times, highest) => {
+                let is_reader =
+                    |records: &&CountRecords| records.format.has_settings_of(parts.format());
+                let Some((records, count)) = history.iter().find(is_reader).zip(parts.counter())
+                else {
+                    return Ok(());
+                };
+                let id = records.count_of_dated(&Draft::new(*parts.slots()), times.of(parts))?;
+                match highest.get_mut(id.name.as_str()) {
+                    Some(last) => *last = count.max(*last),
+                    None => _ = highest.insert(id.name.to_string(), count),
+                }
+            }
+            Highest::Ceilings(layout, highest) => {
+                let id = parts.snowflake().filter(|_| parts.format().layout() == Some(*layout));
+                let Some(at) = id.map(|id| layout.unpack(id)) else { return Ok(()) };
+                let ceiling = layout.time_of(at.tick + 1);
+                highest.entry(at.worker).and_modify(|c| *c = ceiling.max(*c)).or_insert(ceiling);
+            }
+        }
+        Ok(())
     }
 }
 

@@ -125,7 +125,7 @@ impl Plan {
         match Kind::of(&name) {
             Kind::Count => {
                 let last = entry.get("last")?;
-                if self.namespace.last_count(&name)? < last {
+                if self.namespace.stored_count(&name)?.spent < last {
                     self.counts.push((name, last));
                 }
             }
@@ -139,7 +139,7 @@ impl Plan {
                 Some(stored) => self.check_same(&name, &stored.body, &entry.body)?,
                 None => self.definitions.push((name, entry.body)),
             },
-            Kind::Quarantine | Kind::Failover | Kind::Unfinished => {}
+            Kind::Quarantine | Kind::Failover | Kind::Note | Kind::Unfinished => {}
         }
         Ok(())
     }

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use arrayvec::ArrayVec;
 use chrono::NaiveDate;
 
 use crate::read::Parts;
+use crate::text::MAX_NUMBER_BYTES;
 use crate::time::UnixMs;
 
 const HOUR_MS: i64 = 3_600_000;
@@ -17,23 +19,25 @@ const DAYS_SOUGHT: usize = 28 * 366;
 
 const MAX_DATES_KEPT: usize = 10_000;
 
-/// For the numbers of one format.
+/// For the numbers of one history.
 #[derive(Debug, Default)]
 pub(super) struct IssueTimes {
-    /// By the digits of the date. A list has few dates and many numbers.
-    times: HashMap<Vec<u8>, UnixMs>,
+    /// By the format's place in the history, and the digits of the date. A list has few dates and
+    /// many numbers.
+    times: HashMap<(usize, ArrayVec<u8, MAX_NUMBER_BYTES>), UnixMs>,
 }
 
 impl IssueTimes {
     pub fn of(&mut self, parts: &Parts<'_>) -> UnixMs {
         let digits = parts.format().plan().dates.tweak(parts.slots().as_bytes());
-        if let Some(&time) = self.times.get(&digits[..]) {
+        let key = (parts.format().history().count(), digits);
+        if let Some(&time) = self.times.get(&key) {
             return time;
         }
         if self.times.len() == MAX_DATES_KEPT {
             self.times.clear();
         }
-        *self.times.entry(digits.to_vec()).or_insert(time_of(parts))
+        *self.times.entry(key).or_insert(time_of(parts))
     }
 }
 

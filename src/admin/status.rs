@@ -9,12 +9,14 @@ use super::listing;
 use super::reclaim::FAR_AHEAD_MS;
 use crate::clock::TimeSource;
 use crate::error::{ErrorKind, Result, printable};
+use crate::format::Format;
 use crate::namespace::{
-    COUNT_PREFIX, Entry, Kind, LAYOUT_RECORD, NEARLY_FULL, Namespace, Registered,
+    COUNT_PREFIX, Entry, Kind, LAYOUT_RECORD, Namespace, Registered, nearly_full,
 };
 use crate::store::{Key, Record, Store};
 use crate::threads::call_store_blocking;
 use crate::time::UnixMs;
+use crate::token::AllowedCounts;
 
 /// One namespace, as [`status`] found it. It serializes with its times in RFC 3339.
 #[derive(Clone, Debug, Serialize)]
@@ -41,7 +43,7 @@ pub struct Status {
     /// Whether it is part-way through an import or an adoption.
     pub unfinished: bool,
     /// What needs attention: whatever refuses a generator, a count of the latest period that is four
-    /// fifths full, a reservation far in the future, a record that cannot be read, or a weakness in
+    /// fifths full, a snowflake format in its last year, a reservation far in the future, a record that cannot be read, or a weakness in
     /// the store's set-up.
     pub warnings: Vec<String>,
 }
@@ -60,7 +62,7 @@ pub struct CountStatus {
     pub per: String,
     /// The last count reserved.
     pub last: u64,
-    /// How many more that template can print.
+    /// How many more that template can issue.
     pub left: Option<u64>,
 }
 
@@ -124,7 +126,10 @@ impl Status {
         let mut seen = HashSet::new();
         let templates = register.iter().map(|entry| entry.outline.to_string());
         status.templates = templates.filter(|template| seen.insert(template.clone())).collect();
-        let mut counters = Counter::all(&register);
+        let mut counters = Counter::all(namespace, &register).unwrap_or_else(|error| {
+            status.warnings.push(error.to_string());
+            Counters::new()
+        });
         for (key, record) in records {
             if let Err(error) = status.add(key, &record, &mut counters) {
                 status.warnings.push(error.to_string());
@@ -132,6 +137,7 @@ impl Status {
         }
         let has_counts = !counters.is_empty() || !status.counts.is_empty();
         status.add_refusals(namespace, has_counts);
+        status.add_expiries(namespace, &register);
         status.warnings.extend(namespace.store.warning());
         status.warnings.extend(counters.into_values().flat_map(|counter| counter.warnings));
         status.warnings.dedup();
@@ -156,6 +162,24 @@ impl Status {
         self.warnings.extend(refusals.into_iter().filter_map(Result::err).map(|e| e.to_string()));
     }
 
+    /// A template that has expired is of interest only if none has come after it.
+    fn add_expiries(&mut self, namespace: &Namespace, register: &[Registered]) {
+        // A damaged record has been reported with the others.
+        let Ok(Some(layout)) = namespace.layout() else { return };
+        let templates = register.iter().filter(|entry| !entry.outline.is_counter());
+        let mut templates: Vec<_> = templates.map(|entry| entry.outline.to_string()).collect();
+        if templates.is_empty() {
+            templates.push("{snowflake}".into());
+        }
+        for (age, template) in templates.into_iter().rev().enumerate() {
+            let format = Format::builder(template.replace(",scrambled", "")).layout(layout).build();
+            let Ok(format) = format else { continue };
+            let is_over = format.check_alive(self.time.into()).is_err();
+            let warning = format.expiry_warning(self.time.into()).filter(|_| age == 0 || !is_over);
+            self.warnings.extend(warning.as_deref().map(printable));
+        }
+    }
+
     fn add(&mut self, key: Key, record: &Record, counters: &mut Counters) -> Result<()> {
         let entry = Entry::new(key, record)?;
         let name = entry.key.name();
@@ -169,7 +193,7 @@ impl Status {
             }
             Kind::Quarantine => self.quarantined_until = self.future_time(&entry, "until")?,
             Kind::Definition if name == LAYOUT_RECORD => self.layout = Some(entry.body),
-            Kind::Definition | Kind::Failover | Kind::Unfinished => {}
+            Kind::Definition | Kind::Failover | Kind::Note | Kind::Unfinished => {}
         }
         Ok(())
     }
@@ -195,28 +219,30 @@ type Counters = BTreeMap<String, Counter>;
 struct Counter {
     template: String,
     largest: u64,
+    allowed: Option<AllowedCounts>,
     latest_period: String,
     /// Of that period alone: a past count that was nearly full needs no attention.
     warnings: Vec<String>,
 }
 
 impl Counter {
-    fn all(register: &[Registered]) -> Counters {
+    fn all(namespace: &Namespace, register: &[Registered]) -> Result<Counters> {
         let mut counters = Counters::new();
-        for entry in register {
+        for (index, entry) in register.iter().enumerate() {
             let Some(largest) = entry.outline.largest_count() else { continue };
-            let older = entry.continues.iter().filter_map(|&index| register.get(index));
-            for drawn_on in older.chain([entry]) {
+            let allowed = namespace.allowed_counts(&entry.outline, largest)?;
+            for drawn_on in Registered::lineage(register, index) {
                 let counter = Self {
                     template: entry.outline.to_string(),
                     largest,
+                    allowed,
                     latest_period: String::new(),
                     warnings: Vec::new(),
                 };
-                counters.insert(drawn_on.outline.count_prefix(), counter);
+                counters.insert(register[drawn_on].outline.count_prefix(), counter);
             }
         }
-        counters
+        Ok(counters)
     }
 }
 
@@ -236,16 +262,13 @@ fn count_status(name: &str, last: u64, counters: &mut Counters) -> CountStatus {
         left: None,
     };
     let Some(counter) = counters.get_mut(prefix) else { return count };
-    let left = counter.largest.saturating_sub(last);
+    let left = counter.allowed.map_or(0, |allowed| allowed.left_after(last));
     (count.template, count.left) = (Some(counter.template.clone()), Some(left));
     if counter.latest_period != period {
         (counter.latest_period, counter.warnings) = (period.into(), Vec::new());
     }
-    if left <= counter.largest / NEARLY_FULL {
-        counter.warnings.push(printable(&format!(
-            "the count `{name}` has {left} of {} left; widen the counter, and the count carries on",
-            counter.largest
-        )));
+    if let Some(state) = nearly_full(left, counter.allowed.unwrap_or_default(), counter.largest) {
+        counter.warnings.push(printable(&format!("the count `{name}` {state}")));
     }
     count
 }

@@ -21,6 +21,6 @@ impl Catalog {
 
     /// [`Format::finder`](crate::Format::finder) for all the formats at once.
     pub fn finder(&self) -> Finder<'_> {
-        Finder::of(self.iter().map(|(name, format)| (Some(name), format)))
+        Finder::of(self.readers())
     }
 }

@@ -9,16 +9,13 @@ use std::fmt;
 #[cfg(feature = "generate")]
 pub(crate) use self::overlap::valid_in_all;
 use self::overlap::{Overlap, overlap};
-use crate::error::{Clash, ClashKind, Error, ErrorKind, Result, excerpt, is_control};
-use crate::format::{Format, OrderNumber};
-use crate::read::{Input, Mode, Parts, amended_number, with_suggestions};
+use crate::error::{Clash, ClashKind, ErrorKind, Result, excerpt, is_control};
+use crate::format::Format;
+use crate::read::{Mode, Named, Parts, Several};
 use crate::template::Index;
 
 /// Parsing tries each format in turn.
 const MAX_FORMATS: usize = 1000;
-
-/// How many readings of an ambiguous text a message lists.
-const MAX_LISTED: usize = 8;
 
 /// Named formats that can never print the same text: orders, refunds, last year's.
 ///
@@ -37,7 +34,17 @@ const MAX_LISTED: usize = 8;
 pub struct Catalog {
     formats: Vec<(String, Format)>,
     by_name: HashMap<String, usize>,
+    /// Those formats and the ones that they replace, each once.
+    readers: Vec<Reader>,
+    newest_first: Vec<usize>,
     by_pattern: Index,
+}
+
+#[derive(Clone)]
+struct Reader {
+    /// The entry that gives it its name: its own, or else one that replaces it.
+    entry: usize,
+    format: Format,
 }
 
 impl Catalog {
@@ -46,48 +53,40 @@ impl Catalog {
         Self::default()
     }
 
-    /// Adds a format, up to 1,000 of them.
+    /// Adds a format, with any that it replaces: up to 1,000 in all.
     ///
     /// # Errors
     ///
     /// [`Config`](ErrorKind::Config) if the name is blank or taken, or if this format and another
-    /// could print the same text. Its [`clash`](Error::clash) shows such a text.
+    /// could print the same text, and neither replaces the other. Its [`clash`](crate::Error::clash)
+    /// shows such a text.
     pub fn with(mut self, name: impl Into<String>, format: Format) -> Result<Self> {
         let name = name.into();
         let refuse = |message: String| Err(ErrorKind::Config.error(message));
         if name.trim().is_empty() || name.contains(is_control) {
             return refuse(format!("`{}` cannot name a format; use plain text", excerpt(&name)));
         }
-        if self.formats.len() == MAX_FORMATS {
-            return refuse(format!("a catalog holds at most {MAX_FORMATS} formats; split it"));
-        }
         if self.by_name.contains_key(&name) {
             return refuse(format!("two formats are named `{name}`; rename one"));
         }
-        for index in self.by_pattern.alike(format.plan().stencil()) {
-            let (other_name, other) = &self.formats[index];
-            let (like, example) = match overlap(other, &format) {
-                Some(Overlap::Shown(text)) => ("", text),
-                Some(Overlap::Possible(text)) => ("a text like ", text),
-                None => continue,
-            };
-            let error = ErrorKind::Config.error(format!(
-                "formats `{other_name}` and `{name}` could both print {like}`{example}`; give one \
-                 another length or a literal prefix"
-            ));
-            let (template, other) = (format.template().into(), other.template().into());
-            return Err(error.about(Clash { kind: ClashKind::Text, template, other, example }));
-        }
-        self.by_pattern.insert(format.plan().stencil(), self.formats.len());
         self.by_name.insert(name.clone(), self.formats.len());
-        self.formats.push((name, format));
+        self.formats.push((name, format.clone()));
+        for (age, format) in format.history().enumerate() {
+            self.add_reader(format, age == 0)?;
+        }
         Ok(self)
     }
 
     /// Gives [the key](Format::with_key) to every format that has a `scrambled` token.
     #[cfg(feature = "scramble")]
     #[must_use]
-    pub fn with_key(self, key: &crate::token::ScrambleKey) -> Self {
+    pub fn with_key(mut self, key: &crate::token::ScrambleKey) -> Self {
+        for Reader { entry, format } in &mut self.readers {
+            // A replaced format keeps a key of its own.
+            if format.plan().id.lacks_key() || format.has_settings_of(&self.formats[*entry].1) {
+                *format = format.clone().with_key(key);
+            }
+        }
         let keyed = self.formats.into_iter().map(|(name, format)| (name, format.with_key(key)));
         Self { formats: keyed.collect(), ..self }
     }
@@ -120,7 +119,7 @@ impl Catalog {
     /// [`Ambiguous`](ErrorKind::Ambiguous) if the text is not exactly as printed and could be
     /// two numbers; otherwise the error of the format that came nearest.
     pub fn parse(&self, text: &str) -> Result<Parts<'_>> {
-        self.parse_with(text, Mode::AsTyped)
+        Several(self.readers()).parse(text, Mode::AsTyped)
     }
 
     /// Reads a number only if it is exactly as one of the formats prints it.
@@ -129,61 +128,81 @@ impl Catalog {
     ///
     /// The error of the format that came nearest.
     pub fn parse_exact(&self, text: &str) -> Result<Parts<'_>> {
-        self.parse_with(text, Mode::AsPrinted)
+        Several(self.readers()).parse(text, Mode::AsPrinted)
     }
 
-    fn parse_with(&self, text: &str, mode: Mode) -> Result<Parts<'_>> {
-        let exact = |text| {
-            self.iter().find_map(|(name, format)| Some(format.read_exact(text)?.named(name)))
+    /// Every format that reads numbers, with the newer of any two in one history first.
+    fn readers(&self) -> impl Iterator<Item = Named<'_>> + Clone {
+        let named = |&index: &usize| {
+            let Reader { entry, format } = &self.readers[index];
+            (Some(self.formats[*entry].0.as_str()), format)
         };
-        if let Some(parts) = exact(text) {
-            return Ok(parts);
-        }
+        self.newest_first.iter().map(named)
+    }
 
-        let input = Input::new(text, mode)?;
-        let (mut valid, mut errors) = (Vec::new(), Vec::new());
-        for (name, format) in self.iter() {
-            match format.read_input(&input) {
-                Ok(parts) => valid.push((name, parts.named(name))),
-                Err(error) => errors.push((error, name, format)),
+    /// Adds one format of the history of the last entry.
+    fn add_reader(&mut self, format: &Format, is_entry: bool) -> Result<()> {
+        let entry = self.formats.len() - 1;
+        let is_in_history = |entry: usize, format: &Format| {
+            self.formats[entry].1.history().any(|known| known.has_settings_of(format))
+        };
+        let mut known = None;
+        for index in self.by_pattern.alike(format.plan().stencil()) {
+            let other = &self.readers[index];
+            let is_same = other.format.has_settings_of(format);
+            let is_second_name = is_entry && is_same && {
+                let [ours, theirs] = [entry, other.entry].map(|entry| &self.formats[entry].1);
+                theirs.has_settings_of(ours) && theirs.history().count() == ours.history().count()
+            };
+            if is_second_name
+                || !(is_in_history(entry, &other.format) || is_in_history(other.entry, format))
+            {
+                self.check_apart(other, format)?;
+            }
+            known = known.or(is_same.then_some(index));
+        }
+        match known {
+            Some(index) if is_entry && self.may_rename(index, format) => {
+                self.readers[index] = Reader { entry, format: format.clone() }
+            }
+            Some(_) => {}
+            None if self.readers.len() == MAX_FORMATS => {
+                let message = format!("a catalog holds at most {MAX_FORMATS} formats; split it");
+                return Err(ErrorKind::Config.error(message));
+            }
+            None => {
+                let (depth, index) = (format.history().count(), self.readers.len());
+                let is_newer =
+                    |&other: &usize| self.readers[other].format.history().count() >= depth;
+                self.newest_first.insert(self.newest_first.partition_point(is_newer), index);
+                self.by_pattern.insert(format.plan().stencil(), index);
+                self.readers.push(Reader { entry, format: format.clone() });
             }
         }
-        // Letters that only look alike give way to the letters themselves.
-        let is_in_script = |(_, parts): &(&str, Parts<'_>)| {
-            let is_non_ascii_letter = |c: char| !c.is_ascii() && c.is_alphabetic();
-            parts.number().contains(is_non_ascii_letter) == input.has_non_ascii_letter()
-        };
-        if valid.iter().any(is_in_script) {
-            valid.retain(is_in_script);
-        }
+        Ok(())
+    }
 
-        let mut readings = Vec::new();
-        for (name, parts) in &valid {
-            let amended = |(name, format)| Some((name, amended_number(parts, &input, format)?));
-            readings.extend(self.iter().filter_map(amended));
-            readings.push((*name, parts.number().clone()));
-        }
-        for (error, name, _) in &errors {
-            readings.extend(error.readings().iter().map(|number| (*name, number.clone())));
-        }
-        if readings.len() > 1 {
-            // Spaces around a number cannot have turned it into another format's.
-            return exact(text.trim()).ok_or_else(|| ambiguous(&readings).at(text, 0..text.len()));
-        }
-        if let Some((_, parts)) = valid.pop() {
-            return Ok(parts);
-        }
+    /// A template that has come back goes by its latest name.
+    fn may_rename(&self, reader: usize, entry: &Format) -> bool {
+        let named_after = &self.formats[self.readers[reader].entry].1;
+        !named_after.has_settings_of(entry)
+            || named_after.history().count() < entry.history().count()
+    }
 
-        let Some((nearest, name, format)) =
-            errors.iter().min_by_key(|(error, _, format)| error.distance(format, &input))
-        else {
-            return Err(ErrorKind::NotThisFormat.error("the catalog is empty; add a format to it"));
+    fn check_apart(&self, other: &Reader, format: &Format) -> Result<()> {
+        let (like, example) = match overlap(&other.format, format) {
+            Some(Overlap::Shown(text)) => ("", text),
+            Some(Overlap::Possible(text)) => ("a text like ", text),
+            None => return Ok(()),
         };
-        let error = nearest
-            .report(format, &input)
-            .context(format_args!("no format reads this; the nearest is `{name}`"));
-        let formats: Vec<_> = self.iter().map(|(_, format)| format.clone()).collect();
-        Err(with_suggestions(error, formats, &input))
+        let [other_name, name] =
+            [other.entry, self.formats.len() - 1].map(|at| &self.formats[at].0);
+        let error = ErrorKind::Config.error(format!(
+            "formats `{other_name}` and `{name}` could both print {like}`{example}`; give one another \
+             length or a literal prefix or, if they are one series, say that one `replaces` the other"
+        ));
+        let (template, other) = (format.template().into(), other.format.template().into());
+        Err(error.about(Clash { kind: ClashKind::Text, template, other, example }))
     }
 }
 
@@ -191,15 +210,4 @@ impl fmt::Debug for Catalog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.iter()).finish()
     }
-}
-
-fn ambiguous(readings: &[(&str, OrderNumber)]) -> Error {
-    let listed =
-        readings.iter().take(MAX_LISTED).map(|(name, number)| format!("`{number}` of `{name}`"));
-    let others = (readings.len() > MAX_LISTED).then(|| "others".to_owned());
-    let listed: Vec<_> = listed.chain(others).collect();
-    let numbers = readings.iter().map(|(_, number)| number.to_string()).collect();
-    ErrorKind::Ambiguous
-        .error(format!("this could be {}; give it exactly as printed", listed.join(" or ")))
-        .suggesting(|| numbers)
 }

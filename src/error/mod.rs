@@ -37,6 +37,7 @@ struct Details {
     place: Option<Place>,
     retry_after: Option<Duration>,
     clash: Option<Box<Clash>>,
+    is_outcome_unknown: bool,
     /// Worked out on first use, since that takes far longer than the refusal.
     suggestions: Option<Arc<AssertUnwindSafe<Suggestions>>>,
     /// Only ever read, so a panic cannot leave it half changed.
@@ -85,7 +86,7 @@ pub enum ErrorKind {
     ClockBehind,
     /// No worker is free.
     NoWorker,
-    /// The count has outgrown its width.
+    /// The count has outgrown its width, or reached its `end=`.
     CounterFull,
     /// The store cannot be reached, read or written.
     Store,
@@ -99,6 +100,8 @@ pub enum ErrorKind {
     /// The namespace waits for an operator: a failover may have lost counts, or an import or
     /// adoption has not finished.
     Stopped,
+    /// A count cannot be set to a number that has been issued, adopted or reserved.
+    AlreadyIssued,
 }
 
 impl ErrorKind {
@@ -124,6 +127,7 @@ impl ErrorKind {
             Self::NamespaceMismatch => "namespace_mismatch",
             Self::Forked => "forked",
             Self::Stopped => "stopped",
+            Self::AlreadyIssued => "already_issued",
         }
     }
 
@@ -135,6 +139,7 @@ impl ErrorKind {
             place: None,
             retry_after: None,
             clash: None,
+            is_outcome_unknown: false,
             suggestions: None,
             source: None,
         }))
@@ -198,6 +203,12 @@ impl Error {
         self.0.clash.as_deref()
     }
 
+    /// Whether a call to set a count may have taken effect, or may yet. After any other failure of
+    /// such a call, the count is as it was.
+    pub fn is_outcome_unknown(&self) -> bool {
+        self.0.is_outcome_unknown
+    }
+
     /// How long to wait before trying again, where waiting can help.
     pub fn retry_after(&self) -> Option<Duration> {
         self.0.retry_after
@@ -252,6 +263,14 @@ impl Error {
     pub(crate) fn about(mut self, clash: Clash) -> Self {
         self.0.clash = Some(Box::new(clash));
         self
+    }
+
+    #[cfg(feature = "generate")]
+    pub(crate) fn with_unknown_outcome(mut self) -> Self {
+        self.0.is_outcome_unknown = true;
+        self.context(
+            "the outcome is unknown, so look at the next number before you rely on it, or set it again",
+        )
     }
 
     #[cfg(feature = "generate")]

@@ -19,10 +19,7 @@ use std::ops::Range;
 
 pub use self::finder::{Finder, Mention, NearMiss};
 use crate::format::{Format, OrderNumber};
-use crate::read::Parts;
-
-/// A format, with its name in a catalog.
-type Named<'f> = (Option<&'f str>, &'f Format);
+use crate::read::{Named, Parts};
 
 /// A valid number in a longer text.
 #[derive(Clone, Debug)]
@@ -96,6 +93,6 @@ impl Format {
 
     /// A search that also reports near misses, and can match a text against known numbers.
     pub fn finder(&self) -> Finder<'_> {
-        Finder::of([(None, self)])
+        Finder::of(self.history().map(|format| (None, format)))
     }
 }

@@ -121,7 +121,12 @@ impl<'f> Overlaps<'f> {
                 };
                 let mut other_readings = numbers(others.clone().filter(is_rival));
                 other_readings.retain(|number| number != parts.number());
+                let reads_another_id = |other: &Reading<'_>| {
+                    let is_alike = |other: &&Parts<'_>| other.number() == parts.number();
+                    other.parts.as_ref().filter(is_alike).is_some_and(|o| !o.is_same_number(parts))
+                };
                 let has_rival = !other_readings.is_empty()
+                    || others.clone().any(reads_another_id)
                     || others.clone().any(|other| other.may_explain(chosen));
                 let is_certain = chosen.is_certain(has_rival);
                 let (range, parts) = (range.clone(), parts.clone());
@@ -136,10 +141,12 @@ impl<'f> Overlaps<'f> {
         };
         // Formats that tie are each reported, and so is a number inside a near miss.
         let format = chosen.parts.as_ref().map(|parts| parts.format_name());
+        let number = chosen.parts.as_ref().map(|parts| parts.number().clone());
         for other in &mut self.readings {
             let ties = other.rank == rank
                 && other.range == range
-                && other.parts.as_ref().map(|parts| parts.format_name()) != format;
+                && other.parts.as_ref().map(|parts| parts.format_name()) != format
+                && other.parts.as_ref().map(Parts::number) != number.as_ref();
             let is_kept = other.rank.is_offered && (ties || !rank.is_offered);
             other.is_done |= other.range.start < range.end && !is_kept;
         }

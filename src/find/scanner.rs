@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Read};
-use std::iter;
+use std::{iter, ptr};
 
 use super::gather::Gatherer;
 use super::overlaps::{Overlaps, Reading};
@@ -119,7 +119,8 @@ impl<'f, K: Fn(&str) -> bool> Scanner<'f, K> {
         let latest = self.latest.as_ref().filter(|(_, end)| self.position <= end + LIST_BYTES);
         self.readings.clear();
         for &(name, format) in &self.formats {
-            let listed = latest.map(|(parts, _)| parts).filter(|parts| parts.format_name() == name);
+            let listed =
+                latest.map(|(parts, _)| parts).filter(|parts| ptr::eq(parts.format(), format));
             let readings = &mut self.readings;
             Gatherer { site, name, format, is_known, listed, readings }.gather(&mut self.keys);
         }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use chrono::{DateTime, FixedOffset, Utc};
 
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::snowflake::Layout;
 use crate::template::{Definition, Pattern, Plan};
 use crate::time::{UnixMs, Zone};
 use crate::token::{IdKind, Parents};
+
+/// A saved history nests, and TOML and JSON parsers limit the depth.
+const MAX_HISTORY: usize = 64;
 
 /// A compiled [template](crate::guide::templates) with its layout and zone. It prints numbers and
 /// reads them back.
@@ -40,12 +43,16 @@ struct Compiled {
     plan: Plan,
     as_printed: Pattern,
     as_typed: Pattern,
+    replaced: Option<Format>,
 }
 
 /// The settings of a [`Format`]. Mistakes in any of them are reported by [`build`](Self::build).
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct FormatBuilder(Definition);
+pub struct FormatBuilder {
+    definition: Definition,
+    replaced: Option<Format>,
+}
 
 impl FormatBuilder {
     /// The zone that dates are printed in: an IANA name, a [`chrono_tz::Tz`], or an offset such as
@@ -57,13 +64,13 @@ impl FormatBuilder {
     /// # Ok::<(), orderflake::Error>(())
     /// ```
     pub fn zone(mut self, zone: impl fmt::Display) -> Self {
-        self.0.zone = zone.to_string();
+        self.definition.zone = zone.to_string();
         self
     }
 
     /// The snowflakes' layout. The default is [`Layout::classic`]. Counters and UUIDs ignore it.
     pub fn layout(mut self, layout: Layout) -> Self {
-        self.0.layout = layout;
+        self.definition.layout = layout;
         self
     }
 
@@ -78,7 +85,7 @@ impl FormatBuilder {
     /// # Ok::<(), orderflake::Error>(())
     /// ```
     pub fn mask(mut self, mask: impl Into<String>) -> Self {
-        self.0.mask = Some(mask.into());
+        self.definition.mask = Some(mask.into());
         self
     }
 
@@ -91,7 +98,7 @@ impl FormatBuilder {
     /// # Ok::<(), orderflake::Error>(())
     /// ```
     pub fn read_only(mut self) -> Self {
-        self.0.is_read_only = true;
+        self.definition.is_read_only = true;
         self
     }
 
@@ -108,7 +115,23 @@ impl FormatBuilder {
     /// # Ok::<(), orderflake::Error>(())
     /// ```
     pub fn parent(mut self, name: impl Into<String>, format: Format) -> Self {
-        self.0.parents.insert(name.into(), Arc::new(format));
+        self.definition.parents.insert(name.into(), Arc::new(format));
+        self
+    }
+
+    /// Names the format that this one takes over from. The count [carries on](crate::guide::series),
+    /// and the new format also reads the numbers of the old one, and of any that it replaced.
+    ///
+    /// ```
+    /// use orderflake::Format;
+    ///
+    /// let old = Format::new("INV-{counter:4}")?;
+    /// let new = Format::builder("RE-{counter:5}").replaces(old).build()?;
+    /// assert_eq!(new.parse("inv 0041")?.format().template(), "INV-{counter:4}");
+    /// # Ok::<(), orderflake::Error>(())
+    /// ```
+    pub fn replaces(mut self, earlier: Format) -> Self {
+        self.replaced = Some(earlier);
         self
     }
 
@@ -117,15 +140,24 @@ impl FormatBuilder {
     /// # Errors
     ///
     /// [`Template`](crate::ErrorKind::Template), with the place, if it is malformed or its numbers
-    /// could repeat; [`Config`](crate::ErrorKind::Config) for an unknown zone or a bad mask.
+    /// could repeat; [`Config`](crate::ErrorKind::Config) for an unknown zone, a bad mask, or a history
+    /// of over 64 formats.
     pub fn build(self) -> Result<Format> {
-        let zone = Zone::parse(&self.0.zone)?;
-        let plan = self.0.compile(zone)?;
+        let Self { definition, replaced } = self;
+        if replaced.as_ref().is_some_and(|earlier| earlier.history().count() >= MAX_HISTORY) {
+            return Err(ErrorKind::Config.error(format!(
+                "a history has at most {MAX_HISTORY} formats; leave out the oldest, or any that issued \
+                 nothing"
+            )));
+        }
+        let zone = Zone::parse(&definition.zone)?;
+        let plan = definition.compile(zone)?;
         Ok(Format(Arc::new(Compiled {
-            definition: Definition { zone: zone.to_string(), ..self.0 },
+            definition: Definition { zone: zone.to_string(), ..definition },
             as_printed: Pattern::as_printed(plan.stencil()),
             as_typed: Pattern::as_typed(plan.stencil()),
             plan,
+            replaced,
         })))
     }
 }
@@ -142,19 +174,21 @@ impl Format {
 
     /// Starts a format whose zone, layout or other settings you choose.
     pub fn builder(template: impl Into<String>) -> FormatBuilder {
-        FormatBuilder(Definition {
+        let definition = Definition {
             template: template.into(),
             zone: "UTC".into(),
             layout: Layout::classic(),
             mask: None,
             is_read_only: false,
             parents: Parents::new(),
-        })
+        };
+        FormatBuilder { definition, replaced: None }
     }
 
     /// The same format, able to print and read its `scrambled` token. Others ignore the key.
     ///
-    /// Without the key, dates and fields still parse and the check still verifies.
+    /// Without the key, dates and fields still parse and the check still verifies. A format that this
+    /// one replaces gets the key too, unless it has its own.
     ///
     /// ```
     /// use orderflake::{Fields, Format, ScrambleKey};
@@ -171,13 +205,38 @@ impl Format {
     #[cfg(feature = "scramble")]
     #[must_use]
     pub fn with_key(mut self, key: &crate::token::ScrambleKey) -> Self {
-        Arc::make_mut(&mut self.0).plan.id.set_key(key);
+        let compiled = Arc::make_mut(&mut self.0);
+        compiled.plan.id.set_key(key);
+        compiled.replaced =
+            compiled.replaced.take().map(|earlier| earlier.with_key_if_lacking(key));
+        self
+    }
+
+    #[cfg(feature = "scramble")]
+    fn with_key_if_lacking(mut self, key: &crate::token::ScrambleKey) -> Self {
+        if self.plan().id.lacks_key() {
+            return self.with_key(key);
+        }
+        if let Some(earlier) = self.replaced().cloned() {
+            Arc::make_mut(&mut self.0).replaced = Some(earlier.with_key_if_lacking(key));
+        }
         self
     }
 
     /// The template, as it was given.
     pub fn template(&self) -> &str {
         &self.0.definition.template
+    }
+
+    /// This format, then the one that it [replaces](FormatBuilder::replaces), and so on.
+    pub fn history(&self) -> impl Iterator<Item = &Self> + Clone {
+        std::iter::successors(Some(self), |format| format.replaced())
+    }
+
+    /// The format that this one replaces.
+    #[inline]
+    pub fn replaced(&self) -> Option<&Self> {
+        self.0.replaced.as_ref()
     }
 
     /// The zone's name or offset.
@@ -238,6 +297,16 @@ impl Format {
         ids_end.into_iter().chain(self.plan().dates.expires()).min().map(UnixMs::to_utc)
     }
 
+    /// Whether the two print alike. Their keys and histories are not compared.
+    pub(crate) fn has_settings_of(&self, other: &Self) -> bool {
+        let settings = |format: &Self| (*format.plan().id.layout(), format.is_read_only());
+        let [ours, theirs] = [self, other].map(|format| format.fields().filter_map(|f| f.parent()));
+        (self.template(), self.zone(), self.mask())
+            == (other.template(), other.zone(), other.mask())
+            && settings(self) == settings(other)
+            && ours.zip(theirs).all(|((_, ours), (_, theirs))| ours.has_settings_of(theirs))
+    }
+
     #[inline]
     pub(crate) fn plan(&self) -> &Plan {
         &self.0.plan
@@ -260,6 +329,9 @@ impl fmt::Debug for Format {
         debug.field("template", &self.template()).field("zone", &self.zone());
         if let Some(mask) = self.mask() {
             debug.field("mask", &mask);
+        }
+        if let Some(replaced) = self.replaced() {
+            debug.field("replaces", replaced);
         }
         debug.field("layout", &self.layout()).finish()
     }

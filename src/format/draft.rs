@@ -6,7 +6,7 @@ use crate::text::Text;
 use crate::token::{Fields, Id, IdKind};
 
 /// A number that has its literals and fields, and waits for its id.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Draft(OrderNumber);
 
 impl Draft {
@@ -31,11 +31,16 @@ impl Format {
     /// The kind of id that the format prints, or why it cannot print.
     pub(crate) fn issuable_id(&self) -> Result<IdKind> {
         self.check_not_read_only()?;
+        self.check_has_key()?;
+        self.plan().id.kind().ok_or_else(|| self.takes_no("id"))
+    }
+
+    pub(crate) fn check_has_key(&self) -> Result<()> {
         if self.plan().id.lacks_key() {
             return Err(ErrorKind::Config
                 .error("a `scrambled` token cannot be printed without its key; call `with_key`"));
         }
-        self.plan().id.kind().ok_or_else(|| self.takes_no("id"))
+        Ok(())
     }
 
     pub(super) fn check_not_read_only(&self) -> Result<()> {

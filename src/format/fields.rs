@@ -39,7 +39,7 @@ impl Format {
     /// ```
     pub fn describe_capacity(&self) -> Option<String> {
         let counter = self.plan().id.counter()?;
-        let digits = counter.largest.to_string();
+        let digits = counter.allowed.total().to_string();
         let thousands = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
         let period = match counter.reset {
             Unit::Forever => "in all".into(),

@@ -6,8 +6,8 @@ use super::Format;
 use super::draft::Draft;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::{FILLER, MAX_NUMBER_BYTES};
-use crate::time::{Period, UnixMs};
-use crate::token::{Fields, MAX_FIELDS};
+use crate::time::{Period, Unit, UnixMs, When};
+use crate::token::{AllowedCounts, Fields, MAX_FIELDS};
 
 /// Which count a number draws on. It ends the name of the count's record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +24,31 @@ impl Format {
             snowflakes.time_of(snowflakes.layout.tick_at(now)?)?;
         }
         self.plan().dates.local(now).map(drop)
+    }
+
+    /// What to say from a year before the format expires.
+    pub(crate) fn expiry_warning(&self, now: UnixMs) -> Option<String> {
+        let expires = self.expires()?;
+        (expires.timestamp_millis() - now.0 <= Unit::YEAR.longest_ms()).then(|| {
+            format!(
+                "`{}` can issue no number from {}; move to a new format before then",
+                self.template(),
+                expires.date_naive()
+            )
+        })
+    }
+
+    /// Every count, if the format has no counter.
+    pub(crate) fn allowed_counts(&self) -> AllowedCounts {
+        self.plan().id.counter().map_or_else(AllowedCounts::default, |counter| counter.allowed)
+    }
+
+    pub(crate) fn time_of(&self, when: When, now: UnixMs) -> Result<UnixMs> {
+        match when {
+            When::Now => Ok(now),
+            When::At(time) => Ok(time.into()),
+            When::On(day) => self.plan().dates.start_of(day),
+        }
     }
 
     /// A draft with only the fields that `per=` names.
@@ -68,13 +93,16 @@ impl Format {
         };
         let fields = (!series.fields.is_empty()).then(|| format!(" of `{}`", series.fields));
         let period = series.period.to_string();
+        let allowed = self.allowed_counts();
+        let limit = if allowed.is_cut_short_of(self.largest_count()) {
+            format!("its range ends at {}; give it a new `start=` and `end=`", allowed.end())
+        } else {
+            format!("{} cannot count past {}; widen it", self.id_width(), self.largest_count())
+        };
         ErrorKind::CounterFull.error(format!(
-            "the counter{}{}{period} is full: {} cannot count past {}; widen it, and the count \
-             carries on",
+            "the counter{}{}{period} is full: {limit}, and the count carries on",
             fields.unwrap_or_default(),
             if period.is_empty() { "" } else { " for " },
-            self.id_width(),
-            self.largest_count()
         ))
     }
 }

@@ -17,6 +17,8 @@ pub use definition::{Format, FormatBuilder};
 #[cfg(feature = "generate")]
 pub(crate) use draft::Draft;
 pub use fields::FieldInfo;
+#[cfg(feature = "generate")]
+pub(crate) use issue::Series;
 pub use limit::Limit;
 pub(crate) use limit::SPREADSHEET_DIGITS;
 pub use number::OrderNumber;

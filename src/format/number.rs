@@ -8,14 +8,15 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::error::{Error, ErrorKind};
 use crate::snowflake::Snowflake;
 use crate::text::{MAX_NUMBER_BYTES, Text};
 use crate::token::FieldValue;
 
 /// An order number: a string of up to 64 bytes, held inline.
 ///
-/// It compares, hashes and serializes as its text. Deserializing checks only the size, since it
-/// knows no format; give input from outside to [`Format::parse`](crate::Format::parse).
+/// It compares, hashes, serializes and binds in sqlx as its text. Deserializing and decoding check only
+/// the size, since it knows no format; give input from outside to [`Format::parse`](crate::Format::parse).
 #[derive(Clone)]
 #[repr(C)] // See `Parts::of_plain`.
 pub struct OrderNumber {
@@ -94,6 +95,19 @@ impl From<OrderNumber> for String {
     }
 }
 
+/// For a number that was stored. It checks only the size.
+impl TryFrom<String> for OrderNumber {
+    type Error = Error;
+
+    fn try_from(stored: String) -> Result<Self, Error> {
+        let text = Text::new(&stored).ok_or_else(|| {
+            ErrorKind::NotThisFormat
+                .error(format!("an order number has at most {MAX_NUMBER_BYTES} bytes"))
+        })?;
+        Ok(Self::new(text, None))
+    }
+}
+
 impl<'a> From<&'a OrderNumber> for FieldValue<'a> {
     fn from(number: &'a OrderNumber) -> Self {
         number.as_str().into()
@@ -164,9 +178,6 @@ impl Serialize for OrderNumber {
 
 impl<'de> Deserialize<'de> for OrderNumber {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = Text::new(&String::deserialize(deserializer)?).ok_or_else(|| {
-            de::Error::custom(format!("an order number has at most {MAX_NUMBER_BYTES} bytes"))
-        })?;
-        Ok(Self::new(text, None))
+        String::deserialize(deserializer)?.try_into().map_err(de::Error::custom)
     }
 }

@@ -21,7 +21,8 @@ impl Format {
     /// An anchored regular expression that matches every number as printed. It means the same in
     /// JavaScript, PostgreSQL, JSON Schema and the `regex` crate.
     ///
-    /// It tests the shape alone: a wrong check digit or 30 February still matches.
+    /// It tests the shape alone: a wrong check digit or 30 February still matches. It also matches the
+    /// numbers of the formats that this one replaces.
     ///
     /// ```
     /// let format = orderflake::Format::new("SO-{date:%Y%m}-{counter:4+}")?;
@@ -29,6 +30,13 @@ impl Format {
     /// # Ok::<(), orderflake::Error>(())
     /// ```
     pub fn regex(&self) -> String {
+        match &self.history().map(Self::own_expression).collect::<Vec<_>>()[..] {
+            [only] => format!("^{only}$"),
+            each => format!("^({})$", each.join("|")),
+        }
+    }
+
+    fn own_expression(&self) -> String {
         let mut terms = Vec::new();
         for term in self.plan().stencil().pieces.iter().flat_map(terms_of) {
             match (terms.last_mut(), term) {
@@ -40,7 +48,7 @@ impl Format {
                 (_, term) => terms.push(term),
             }
         }
-        format!("^{}$", terms.into_iter().map(Term::write).collect::<String>())
+        terms.into_iter().map(Term::write).collect()
     }
 }
 
@@ -61,14 +69,15 @@ fn terms_of(piece: &Piece) -> Vec<Term> {
         return vec![Term::Written(format!("{escape}{literal}"))];
     }
     let columns = (0..piece.max_length()).map(|column| piece.chars_at(column));
-    let [values] = piece.widths() else {
-        let set = columns.fold(Chars::default(), Chars::union);
-        return vec![Term::Run(set, piece.min_length(), piece.max_length())];
-    };
-    match few_texts(values) {
-        Some(texts) if values.width() == 1 => vec![Term::Run(Chars::of(&texts.concat()), 1, 1)],
-        Some(texts) => vec![Term::Written(one_of(&texts))],
-        None => columns.map(|set| Term::Run(set, 1, 1)).collect(),
+    let texts: Option<Vec<_>> = piece.widths().iter().map(few_texts).collect();
+    match texts.map(|by_width| by_width.concat()) {
+        Some(texts) if piece.max_length() == 1 => vec![Term::Run(Chars::of(&texts.concat()), 1, 1)],
+        Some(texts) if texts.len() <= MAX_LISTED => vec![Term::Written(one_of(&texts))],
+        _ if piece.varies() => {
+            let set = columns.fold(Chars::default(), Chars::union);
+            vec![Term::Run(set, piece.min_length(), piece.max_length())]
+        }
+        _ => columns.map(|set| Term::Run(set, 1, 1)).collect(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Printing a number for an id that the caller already has.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 
 use super::definition::Format;
 use super::number::OrderNumber;
@@ -70,6 +70,28 @@ impl Format {
             )));
         }
         self.render_id(Id::Count(count, time.into()), fields)
+    }
+
+    /// Like [`render_count`](Self::render_count), for a day in the format's zone.
+    ///
+    /// ```
+    /// use orderflake::{Fields, Format};
+    ///
+    /// let format = Format::builder("{counter:3}/INV/{date:%(roman)/%Y}").zone("America/New_York").build()?;
+    /// assert_eq!(format.render_count_on(7, "2027-01-01".parse()?, &Fields::new())?, "007/INV/I/2027");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`render_count`](Self::render_count).
+    pub fn render_count_on(
+        &self,
+        count: u64,
+        day: NaiveDate,
+        fields: &Fields<'_>,
+    ) -> Result<OrderNumber> {
+        self.render_count(count, self.plan().dates.start_of(day)?.to_utc(), fields)
     }
 
     /// The number for a version 7 UUID that you already have.

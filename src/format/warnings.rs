@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 
 use super::{Format, sample_time};
+use crate::token::token_for;
 
 /// The first four digits and the lengths of the big networks' cards.
 const CARDS: [(RangeInclusive<u16>, &[usize]); 8] = [
@@ -37,7 +38,14 @@ impl Format {
                  the digits with a letter"
             )
         });
-        card.into_iter().collect()
+        let like_dates = self.fields().filter_map(|field| {
+            let (name, token) = (field.name(), date_token_like(field.name())?);
+            Some(format!(
+                "`{name}` is a field, so it prints whatever you give it and restarts no count; for \
+                 the date, write `{token}`"
+            ))
+        });
+        like_dates.chain(card).collect()
     }
 
     fn sample_like_a_card(&self) -> Option<String> {
@@ -50,6 +58,17 @@ impl Format {
             words.chain([&*joined]).any(is_like_a_card).then(|| number.as_str().to_owned())
         })
     }
+}
+
+fn date_token_like(name: &str) -> Option<&'static str> {
+    token_for(name).or(match name.to_lowercase().as_str() {
+        "y" | "yr" | "yyyy" => Some("{date:%Y}"),
+        "yy" => Some("{date:%y}"),
+        "mm" | "mon" | "mmm" | "yymm" | "yyyymm" => Some("{date:%Y%m}"),
+        "day" | "dd" | "today" | "yymmdd" | "yyyymmdd" | "date" => Some("{date}"),
+        "hour" | "hh" | "time" => Some("{date:%Y%m%d%H%M}"),
+        _ => None,
+    })
 }
 
 fn is_like_a_card(text: &str) -> bool {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use sqlx::Transaction;
 
 use super::builder::GeneratorBuilder;
@@ -13,7 +13,7 @@ use crate::error::{ErrorKind, Result};
 use crate::format::{Format, OrderNumber};
 use crate::store::{Increment, Key, Record, SqlDatabase, SqlStore, Store, Version, identity};
 use crate::threads::{call_store, lock};
-use crate::time::UnixMs;
+use crate::time::When;
 use crate::token::{Fields, Id, IdKind};
 
 /// Bounds the memory for `per=` values. A key that is forgotten costs one more read.
@@ -109,7 +109,7 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
         transaction: &mut Transaction<'_, DB>,
         fields: &Fields<'_>,
     ) -> Result<OrderNumber> {
-        self.draw(transaction, fields, None).await
+        self.draw(transaction, fields, When::Now).await
     }
 
     /// Like [`generate`](Self::generate), for a document dated `time`. It takes the next count of
@@ -124,7 +124,21 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
         time: DateTime<Utc>,
         fields: &Fields<'_>,
     ) -> Result<OrderNumber> {
-        self.draw(transaction, fields, Some(time.into())).await
+        self.draw(transaction, fields, time.into()).await
+    }
+
+    /// Like [`generate_at`](Self::generate_at), for a day in the format's zone.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generate_at`](Self::generate_at).
+    pub async fn generate_on(
+        &self,
+        transaction: &mut Transaction<'_, DB>,
+        day: NaiveDate,
+        fields: &Fields<'_>,
+    ) -> Result<OrderNumber> {
+        self.draw(transaction, fields, day.into()).await
     }
 
     /// The ordinary generator on the same counts, for its `format` and `start_count_at`. A number
@@ -137,12 +151,12 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
         &self,
         connection: &mut DB::Connection,
         fields: &Fields<'_>,
-        at: Option<UnixMs>,
+        when: When,
     ) -> Result<OrderNumber> {
         let format = self.orders.format();
         let draft = format.draft(fields)?;
         let counts = self.orders.counts("count")?;
-        let time = at.unwrap_or_else(|| counts.clock.now());
+        let time = counts.time_of(when)?;
         let key = counts.counter.key(&counts.records.count_of(&draft, time)?);
         self.check_database(connection).await?;
         if DB::LOCKS_GAPS {
@@ -152,14 +166,12 @@ impl<DB: SqlDatabase> GaplessGenerator<DB> {
         let nothing = no_counts(format)?;
         let next = |current: Option<&Record>| {
             let (last, _) = nothing.apply(&key, current)?;
-            let mut increment = nothing;
-            loop {
-                increment.amount += 1;
-                let count = increment.end(last).ok_or_else(|| format.counter_full(&draft, time))?;
+            for count in format.allowed_counts().within(last.saturating_add(1)..u64::MAX) {
                 if let Some(number) = format.complete(&draft, Id::Count(count, time))? {
-                    return Ok((number, increment.apply(&key, current)?.1));
+                    return Ok((number, Some(Increment::record(nothing.version, count))));
                 }
             }
+            Err(format.counter_full(&draft, time))
         };
         self.store.update_in(connection, &key, next).await
     }

@@ -11,6 +11,7 @@ mod gapless;
 mod health;
 mod last_error;
 mod order;
+mod preview;
 mod settings;
 mod snowflake;
 
@@ -22,4 +23,5 @@ pub use builder::GeneratorBuilder;
 pub use gapless::GaplessGenerator;
 pub use health::Health;
 pub use order::OrderGenerator;
+pub use preview::{Outlook, Preview};
 pub use snowflake::{SnowflakeBatch, SnowflakeGenerator};

@@ -95,7 +95,7 @@ impl Settings {
         let rules = self.rules.clone();
         call_store(move || {
             namespace.check_open(Some(&format), &rules)?;
-            namespace.admit(&format, &rules)?.record()
+            namespace.admit(&format, &rules)?.record().map(drop)
         })
         .await?;
         match shared {
@@ -146,14 +146,14 @@ impl Settings {
         namespace.check_open(Some(&format), &self.rules)?;
         let admission = namespace.admit(&format, &self.rules)?;
         guard.check()?;
-        let records = admission.record()?;
+        let records = admission.record()?.counts()?;
         if !guard.has_timeline() {
             // A database has none until its table is made, as that write may just have done.
             guard.check()?;
         }
 
-        let largest = format.largest_count().min(u64::MAX - 1);
-        let counter = Counter::new(guard, largest, block, self.max_wait.unwrap_or(DEFAULT_WAIT))?;
+        let max_wait = self.max_wait.unwrap_or(DEFAULT_WAIT);
+        let counter = Counter::new(guard, format.allowed_counts(), block, max_wait)?;
         Ok(CountSource { counter, records, clock: self.clock(), format })
     }
 
@@ -183,7 +183,7 @@ impl Settings {
         Ok(Some(ids))
     }
 
-    fn clock(&self) -> TimeSource {
+    pub fn clock(&self) -> TimeSource {
         self.clock.clone().unwrap_or(TimeSource::System)
     }
 

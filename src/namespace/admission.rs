@@ -6,21 +6,26 @@
 //! so it is recorded as continuing the older count. `SO-W{counter:4}{check}` could print that text
 //! for count 4, and is refused.
 //!
+//! The formats that one replaces are admitted ahead of it, oldest first.
+//!
 //! Every check comes before the first write, so a template that is refused leaves no trace.
+
+use std::collections::BTreeSet;
+use std::ptr;
 
 use chrono::FixedOffset;
 
-use super::clashes::{Standing, share_records};
+use super::clashes::Standing;
 use super::counts::CountRecords;
+use super::history::{carries_count_on, keeps_counts};
+use super::new_template::{check_spelling, new_entry, rival};
 use super::outline::{Outline, Relation};
 use super::predecessors::Predecessors;
 use super::register::Registered;
 use super::templates::{Templates, shape_record};
 use super::{Entry, Namespace};
-use crate::error::{Clash, ClashKind, Error, ErrorKind, Result};
+use crate::error::{Clash, ClashKind, ErrorKind, Result};
 use crate::format::Format;
-use crate::template::{Index, Search};
-use crate::text::normalize::is_invisible;
 
 /// What the user says of a template.
 #[derive(Clone, Debug, Default)]
@@ -34,15 +39,21 @@ pub(crate) struct Rules {
     pub is_adopted: bool,
 }
 
-/// A template that has passed every check, and is not on record yet.
+/// A format that has passed every check, and is not on record yet.
 pub(crate) struct Admission<'a> {
     namespace: &'a Namespace,
     format: &'a Format,
     rules: &'a Rules,
     /// The register as it will be.
     templates: Templates,
-    /// The template's own index in it.
-    ours: usize,
+    /// Those of its history that go on record, oldest first. The last is the format itself.
+    placed: Vec<Placed<'a>>,
+}
+
+struct Placed<'a> {
+    format: &'a Format,
+    /// In the register.
+    index: usize,
     has_shape: bool,
 }
 
@@ -60,31 +71,96 @@ impl Namespace {
         if let Some(layout) = format.layout() {
             self.check_layout(&layout)?;
         }
+        let mut templates = self.templates_beside(Some(&Outline::of(format)))?;
+        let mut placed: Vec<Placed<'a>> = Vec::new();
+        let history: Vec<_> = format.history().collect();
+        for &earlier in history[1..].iter().rev() {
+            if keeps_counts(format) && keeps_counts(earlier) {
+                placed.push(self.place_earlier(
+                    earlier,
+                    placed.last(),
+                    rules,
+                    &mut templates.entries,
+                )?);
+            } else if !rules.allows_overlap {
+                self.check_unrecorded(format, earlier)?;
+            }
+        }
+        let own = self.place(format, placed.last(), rules, &mut templates.entries)?;
+        placed.push(own);
+        Ok(Admission { namespace: self, format, rules, templates, placed })
+    }
+
+    /// A replaced template goes on record too, so that its own processes find their counts in use.
+    fn place_earlier<'a>(
+        &self,
+        format: &'a Format,
+        before: Option<&Placed<'_>>,
+        rules: &Rules,
+        register: &mut Vec<Registered>,
+    ) -> Result<Placed<'a>> {
+        format
+            .check_has_key()
+            .map_err(|error| error.context(format_args!("`{}`", format.template())))?;
+        let outline = Outline::of(format);
+        match register.iter().rposition(|entry| entry.outline.is_same_template(&outline)) {
+            Some(index) => Ok(Placed { format, index, has_shape: true }),
+            None => {
+                let rules = Rules { is_adopted: true, apart_from: Vec::new(), ..*rules };
+                self.place(format, before, &rules, register)
+            }
+        }
+    }
+
+    /// Finds the template's entry, or adds one. `before` is the last of its history to be placed.
+    fn place<'a>(
+        &self,
+        format: &'a Format,
+        before: Option<&Placed<'_>>,
+        rules: &Rules,
+        register: &mut Vec<Registered>,
+    ) -> Result<Placed<'a>> {
         let outline = Outline::of(format);
         let shape = self.read(&shape_record(&outline))?;
-        let mut templates = self.templates_beside(Some(&outline))?;
-        let register = &mut templates.entries;
         let is_on_record = |entry: &Registered| entry.outline.is_same_template(&outline);
-        if !rules.is_adopted && !register.iter().any(is_on_record) {
+        let is_new = !register.iter().any(is_on_record);
+        if is_new && !rules.is_adopted {
             check_spelling(format, &outline, register)?;
         }
         // An entry that allowed overlap was never compared with the others.
         let was_checked = register.iter().any(|e| is_on_record(e) && !e.allows_overlap);
         let standing = if was_checked { Standing::OnRecord } else { Standing::New };
+        let replaced =
+            before.filter(|before| format.replaced().is_some_and(|r| ptr::eq(r, before.format)));
+        let carried = replaced.filter(|earlier| carries_count_on(format, earlier.format));
 
         // An inferred entry, or one with the other setting, gets an exact one beside it.
         let is_ours = |entry: &Registered| {
             entry.outline == outline && entry.allows_overlap == rules.allows_overlap
         };
-        let ours = register.iter().position(is_ours).unwrap_or_else(|| {
-            register.push(new_entry(&outline, register, rules));
+        let index = register.iter().position(is_ours).unwrap_or_else(|| {
+            register.push(new_entry(
+                &outline,
+                carried.map(|earlier| earlier.index),
+                register,
+                rules.allows_overlap,
+            ));
             register.len() - 1
         });
-        let entry = &register[ours];
+        let entry = &register[index];
         let clash = standing.first_clash(entry, register.iter(), register);
         let rival = || rival(entry, register).filter(|_| standing == Standing::New);
-        if let Some(other) = clash.or_else(rival) {
+        let miscounted = || {
+            let earlier =
+                replaced.filter(|earlier| is_new && entry.continues.contains(&earlier.index));
+            let earlier = &register[earlier?.index].outline;
+            outline.divides_counts_unlike(earlier).then_some(earlier)
+        };
+        if let Some(other) = clash.or_else(rival).or_else(miscounted) {
             return Err(self.refuse(format, other, standing, rules.allows_overlap));
+        }
+        if let Some(earlier) = carried {
+            self.check_carries_on(format, index, earlier, register)?;
         }
         if let Some(shape) = shape.as_ref().filter(|_| !rules.allows_overlap) {
             self.check_zone(format, &outline, shape)?;
@@ -92,14 +168,48 @@ impl Namespace {
         for name in rules.apart_from.iter().filter(|&name| *name != self.name) {
             Self::new(self.store.clone(), name.clone())?.check_apart(format, entry, standing)?;
         }
-        Ok(Admission {
-            namespace: self,
-            format,
-            rules,
-            templates,
-            ours,
-            has_shape: shape.is_some(),
-        })
+        Ok(Placed { format, index, has_shape: shape.is_some() })
+    }
+
+    /// A template that was first started without `replaces` has counts of its own, and processes may
+    /// be drawing on them. Once it has issued, it goes on with those. Before, it would start at 1.
+    fn check_carries_on(
+        &self,
+        format: &Format,
+        index: usize,
+        earlier: &Placed<'_>,
+        register: &[Registered],
+    ) -> Result<()> {
+        let prefixes = |index| -> BTreeSet<_> {
+            let lineage = Registered::lineage(register, index).into_iter();
+            lineage.map(|index| register[index].outline.count_prefix()).collect()
+        };
+        let ours = prefixes(index);
+        if !ours.is_disjoint(&prefixes(earlier.index)) {
+            return Ok(());
+        }
+        for prefix in ours {
+            if self.list(&format!("{prefix}/"))?.is_none_or(|counts| !counts.is_empty()) {
+                return Ok(());
+            }
+        }
+        let cause = "it has been started without `replaces`, so it has a count of its own, which would \
+                     begin again; leave `replaces` out while you call `set_next` or `set-next` once";
+        Err(self.refuse_to_replace(format, earlier.format, cause))
+    }
+
+    /// A replaced format that has no counts here is not put on record, but its texts are taken.
+    fn check_unrecorded(&self, format: &Format, earlier: &Format) -> Result<()> {
+        let other = Outline::of(earlier);
+        match Outline::of(format).relation_as_printed(&other) {
+            Relation::Disjoint => Ok(()),
+            Relation::Aligned
+                if format.layout().is_some() && format.layout() == earlier.layout() =>
+            {
+                Ok(())
+            }
+            _ => Err(self.refuse(format, &other, Standing::New, false)),
+        }
     }
 
     /// A `{snowflake}` is unique in any zone, so its outline names none. But the date beside it
@@ -137,55 +247,11 @@ impl Namespace {
         let other = register.iter().find(overlaps);
         other.map_or(Ok(()), |other| Err(self.refuse(format, &other.outline, standing, false)))
     }
-
-    fn refuse(
-        &self,
-        format: &Format,
-        other: &Outline,
-        standing: Standing,
-        is_kept_apart: bool,
-    ) -> Error {
-        let outline = Outline::of(format);
-        let clash = Clash {
-            kind: outline.difference(other),
-            template: format.template().into(),
-            other: other.to_string(),
-            example: outline.shared_text(other, format),
-        };
-        let as_typed = match outline.relation_as_printed(other) {
-            Relation::Disjoint => ", apart from case and separators",
-            _ => "",
-        };
-        let difference = match clash.kind {
-            ClashKind::Text => "",
-            ClashKind::Alphabet => ", but write the id in different alphabets",
-            ClashKind::Scrambling => ", but one has another scrambling key or option, or none",
-            ClashKind::Zone => ", but one is in a zone of another reference offset",
-            ClashKind::Per => ", but do not keep their counts for the same fields",
-            ClashKind::Reset => ", but restart their counts at different times",
-        };
-        let fix = match standing {
-            Standing::New => "change back, or give the new template another prefix or length",
-            Standing::OnRecord => "both have been used, so go on with another prefix or length",
-        };
-        let unless = if is_kept_apart {
-            ""
-        } else {
-            "; if the two are for different tables, say so with `allow_overlap` or --allow-overlap"
-        };
-        let Clash { template, other, example, .. } = &clash;
-        let error = ErrorKind::NamespaceMismatch.error(format!(
-            "the template `{template}` and the template `{other}` of namespace `{}` could both print \
-             `{example}`{as_typed}{difference}, so a number could repeat; {fix}{unless}",
-            self.name
-        ));
-        error.about(clash)
-    }
 }
 
 impl Admission<'_> {
-    /// Puts the template on record. If another process gets in first, it is checked again.
-    pub fn record(mut self) -> Result<CountRecords> {
+    /// Puts the format on record. If another process gets in first, it is checked again.
+    pub fn record(mut self) -> Result<Self> {
         let Self { namespace, format, rules, .. } = self;
         while !self.append_entries()? {
             self = namespace.admit(format, rules)?;
@@ -193,87 +259,44 @@ impl Admission<'_> {
         if let Some(layout) = format.layout() {
             namespace.remember_layout(&layout)?;
         }
-        let register = &self.templates.entries;
-        let outline = &register[self.ours].outline;
-        if !self.has_shape {
-            let meaning = outline.stored_meaning(format.reference_offset());
+        for placed in self.placed.iter().filter(|placed| !placed.has_shape) {
+            let outline = &self.templates.entries[placed.index].outline;
+            let meaning = outline.stored_meaning(placed.format.reference_offset());
             if namespace.create(&shape_record(outline), &meaning)? != meaning {
                 return namespace.admit(format, rules)?.record();
             }
         }
-        Ok(CountRecords::new(format.clone(), outline, Predecessors::new(register, self.ours)?))
+        if keeps_counts(format) {
+            namespace.note_range(format, &Outline::of(format))?;
+        }
+        Ok(self)
+    }
+
+    /// Where the format's numbers find their counts.
+    pub fn counts(&self) -> Result<CountRecords> {
+        self.counts_of(&self.placed[self.placed.len() - 1])
+    }
+
+    /// The same for each format of the history that keeps counts here.
+    pub fn counts_of_history(&self) -> Result<Vec<CountRecords>> {
+        let counters = self.placed.iter().filter(|placed| keeps_counts(placed.format));
+        counters.map(|placed| self.counts_of(placed)).collect()
+    }
+
+    fn counts_of(&self, &Placed { format, index, .. }: &Placed<'_>) -> Result<CountRecords> {
+        let register = &self.templates.entries;
+        let predecessors = Predecessors::new(register, index)?;
+        Ok(CountRecords::new(format.clone(), &register[index].outline, predecessors))
     }
 
     /// Those that were known only by their shapes come first, since ours may refer to them.
     fn append_entries(&self) -> Result<bool> {
-        for index in self.templates.registered..=self.ours {
+        let last = self.placed.iter().map(|placed| placed.index).fold(0, usize::max);
+        for index in self.templates.registered..=last {
             if !self.namespace.append(index, &self.templates.entries[index])? {
                 return Ok(false);
             }
         }
         Ok(true)
     }
-}
-
-fn new_entry(outline: &Outline, register: &[Registered], rules: &Rules) -> Registered {
-    let is_older = |&index: &usize| {
-        let Registered { outline: other, allows_overlap, .. } = &register[index];
-        !allows_overlap && outline.relation_as_typed(other) == Relation::Aligned
-    };
-    // Templates that share their counts must go on doing so, so the first one decides.
-    let continues = match register.iter().find(|entry| entry.outline.shares_counts_with(outline)) {
-        Some(first) => first.continues.clone(),
-        None if rules.allows_overlap || !outline.is_counter() => Vec::new(),
-        None => (0..register.len()).filter(is_older).collect(),
-    };
-    Registered { outline: outline.clone(), continues, allows_overlap: rules.allows_overlap }
-}
-
-/// One number cannot continue two counts. This finds the second of two that it would.
-fn rival<'r>(entry: &Registered, register: &'r [Registered]) -> Option<&'r Outline> {
-    let first = register.iter().find(|other| other.outline.shares_counts_with(&entry.outline));
-    if first != Some(entry) {
-        // They were checked with the first template that shared these counts.
-        return None;
-    }
-    let mut earlier = Index::default();
-    for &index in &entry.continues {
-        let (second, frames) = (&register[index], register[index].outline.frames());
-        let is_rival = |first: &Registered| {
-            !share_records(second, first, register)
-                && Search::new([&frames, &first.outline.frames()], |_, _| true)
-                    .common_text()
-                    .is_some()
-        };
-        if earlier.alike(&frames).into_iter().any(|first| is_rival(&register[first])) {
-            return Some(&second.outline);
-        }
-        earlier.insert(&frames, index);
-    }
-    None
-}
-
-/// Spellings that still parse, for the sake of numbers that have them.
-fn check_spelling(format: &Format, outline: &Outline, register: &[Registered]) -> Result<()> {
-    let refuse = |problem: &str| {
-        Err(ErrorKind::Template.error(format!("the template `{}` {problem}", format.template())))
-    };
-    let printed = &format.plan().stencil().pieces;
-    let mut ends = [printed.first(), printed.last()].into_iter().flatten();
-    let is_blank = |character: char| character.is_whitespace() || is_invisible(character);
-    if ends.any(|piece| piece.literal().is_some_and(is_blank)) {
-        return refuse("or its mask has a space at its start or end, which nobody sees; remove it");
-    }
-    let is_same_series = |entry: &Registered| {
-        entry.outline.shares_one_permutation()
-            && (entry.outline.shares_counts_with(outline)
-                || entry.outline.relation_as_typed(outline) == Relation::Aligned)
-    };
-    if outline.shares_one_permutation() && !register.iter().any(is_same_series) {
-        return refuse(
-            "scrambles every `per=` value alike, so one tenant could read another's counts; write \
-             `scrambled=each`",
-        );
-    }
-    Ok(())
 }

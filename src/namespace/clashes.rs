@@ -68,7 +68,7 @@ pub(super) fn share_records(a: &Registered, b: &Registered, register: &[Register
         older.clone().any(|older| std::ptr::eq(older, earlier))
             || older.any(|older| older.outline.covers(&earlier.outline))
     };
-    (a.outline.shares_counts_with(&b.outline) && a.continues == b.continues)
+    (a.outline.shares_counts_with(&b.outline) && a.has_predecessors_of(b))
         || continues(a, b)
         || continues(b, a)
 }

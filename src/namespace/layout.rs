@@ -22,6 +22,10 @@ impl Namespace {
         Err(changed_during_creation(LAYOUT_RECORD))
     }
 
+    pub fn layout(&self) -> Result<Option<Layout>> {
+        self.read(LAYOUT_RECORD)?.as_ref().map(layout_of).transpose()
+    }
+
     /// Like `remember_layout`, but it writes nothing.
     pub(super) fn check_layout(&self, layout: &Layout) -> Result<()> {
         let first = self.read(LAYOUT_RECORD)?.filter(|entry| entry.body != layout_body(layout));

@@ -2,14 +2,15 @@
 //!
 //! A text belongs to the oldest template on record that can print it. A later template that prints
 //! the same text with the same count draws on the older one's record, so processes that still run
-//! the older template see only a count that has risen.
+//! the older template see only a count that has risen. Any other number draws on the record of the
+//! template that this one replaces, for the same period and `per=` values.
 
-use std::collections::{BTreeMap, HashMap, btree_map};
+use std::collections::{BTreeMap, HashMap};
 
 use super::outline::{Frame, FrameIndex, FrameReader};
 use super::register::Registered;
 use crate::error::{ErrorKind, Result};
-use crate::format::Format;
+use crate::format::{Format, Series};
 use crate::text::Text;
 
 /// The older templates whose counts one template continues. Usually there are none.
@@ -27,6 +28,7 @@ struct Template {
     /// Those that it continues directly.
     older: Vec<usize>,
     older_by_frame: FrameIndex,
+    replaces: Option<usize>,
 }
 
 /// The answers so far. Without them, a long run of edits would take exponential time.
@@ -34,43 +36,71 @@ type Known = HashMap<(usize, Frame), Option<String>>;
 
 impl Predecessors {
     pub(super) fn new(register: &[Registered], own: usize) -> Result<Self> {
-        if register[own].continues.is_empty() {
+        if register[own].continues.is_empty() && register[own].replaces.is_none() {
             return Ok(Self::default());
         }
-        let (mut readers, mut waiting) = (BTreeMap::new(), vec![own]);
-        while let Some(index) = waiting.pop() {
-            let Registered { outline, continues, .. } = &register[index];
-            let btree_map::Entry::Vacant(entry) = readers.entry(index) else { continue };
-            let reader = FrameReader::new(outline.clone()).ok_or_else(|| {
+        let mut readers = BTreeMap::new();
+        for index in Registered::lineage(register, own) {
+            let Registered { outline, spans_dates, .. } = &register[index];
+            let reader = FrameReader::new(outline.clone(), *spans_dates).ok_or_else(|| {
                 ErrorKind::StoreDamaged
                     .error(format!("the template `{outline}` on record is not valid; restore it"))
             })?;
-            entry.insert(reader);
-            waiting.extend(continues);
+            readers.insert(index, reader);
         }
         let index_older = |index: &usize| {
             FrameIndex::new(register[*index].continues.iter().map(|&id| (id, &readers[&id])))
         };
         let indexes: Vec<_> = readers.keys().map(index_older).collect();
         let all = readers.into_iter().zip(indexes).map(|((index, reader), older_by_frame)| {
-            (index, Template { reader, older: register[index].continues.clone(), older_by_frame })
+            let Registered { continues, replaces, .. } = &register[index];
+            (
+                index,
+                Template { reader, older: continues.clone(), older_by_frame, replaces: *replaces },
+            )
         });
         Ok(Self { own, all: all.collect() })
     }
 
+    /// Whether the template prints texts of an older one.
     #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
+    pub fn shares_texts(&self) -> bool {
+        self.all.get(&self.own).is_some_and(|own| !own.older.is_empty())
     }
 
-    /// The name of an older template's record, if a number draws on one. `slots` has its fields and
-    /// dates printed.
-    pub fn record_for(&self, format: &Format, slots: &Text) -> Result<Option<String>> {
+    /// The name of an older template's record, if a number draws on one. If the template
+    /// [shares texts](Self::shares_texts), `slots` must have its fields and dates printed.
+    pub fn record_for(
+        &self,
+        format: &Format,
+        slots: &Text,
+        series: &Series,
+    ) -> Result<Option<String>> {
         let Some(own) = self.all.get(&self.own) else { return Ok(None) };
-        self.resolve(own, &own.reader.frame_of(format, slots), &mut Known::new())
+        let frame = self.shares_texts().then(|| own.reader.frame_of(format, slots));
+        self.resolve(own, frame.as_ref(), series, &mut Known::new())
     }
 
     fn resolve(
+        &self,
+        later: &Template,
+        frame: Option<&Frame>,
+        series: &Series,
+        known: &mut Known,
+    ) -> Result<Option<String>> {
+        if let Some(name) =
+            frame.map(|frame| self.by_text(later, frame, known)).transpose()?.flatten()
+        {
+            return Ok(Some(name));
+        }
+        let Some(replaced) = later.replaces.map(|index| &self.all[&index]) else { return Ok(None) };
+        let frame =
+            (!replaced.older.is_empty()).then(|| replaced.reader.frame_in(series)).flatten();
+        let inherited = self.resolve(replaced, frame.as_ref(), series, known)?;
+        Ok(inherited.or_else(|| Some(replaced.reader.record_name(series))))
+    }
+
+    fn by_text(
         &self,
         later: &Template,
         frame: &Frame,
@@ -107,12 +137,18 @@ impl Predecessors {
         known: &mut Known,
     ) -> Result<Option<String>> {
         let template = &self.all[&index];
-        let Some((frame, own)) = template.reader.read(frame, change_free) else { return Ok(None) };
+        let Some((frame, series)) = template.reader.read(frame, change_free) else {
+            return Ok(None);
+        };
         let key = (index, frame);
         if !known.contains_key(&key) {
-            let inherited = self.resolve(template, &key.1, known)?;
+            let inherited = self.resolve(template, Some(&key.1), &series, known)?;
             known.insert(key.clone(), inherited);
         }
-        Ok(known.get(&key).cloned().flatten().or(Some(own)))
+        Ok(known
+            .get(&key)
+            .cloned()
+            .flatten()
+            .or_else(|| Some(template.reader.record_name(&series))))
     }
 }

@@ -1,8 +1,10 @@
 //! The kinds of record that a namespace holds, and raising those that only rise.
 
+use super::raise::{RAISE_PREFIX, Setting, StoredCount};
+use super::range::RANGE_PREFIX;
 use super::{MAX_SWAPS, Namespace, Swap, changed_during_creation};
 use crate::error::Result;
-use crate::store::{Increment, Key, Version, add_until_answered};
+use crate::store::{Key, Version};
 use crate::time::UnixMs;
 
 pub(crate) const QUARANTINE_RECORD: &str = "hold";
@@ -19,6 +21,8 @@ pub(crate) enum Kind {
     /// A timeline, or the promotion of a Redis server that version 0.2 recorded.
     Failover,
     Unfinished,
+    /// What is noted beside a count: a raise that can be taken back, or its range.
+    Note,
     /// A layout or a template, which is written once.
     Definition,
 }
@@ -35,6 +39,7 @@ impl Kind {
             TIMELINE_RECORD | "failover" => Self::Failover,
             UNFINISHED_RECORD => Self::Unfinished,
             _ if name.starts_with(COUNT_PREFIX) => Self::Count,
+            _ if name.starts_with(RAISE_PREFIX) || name.starts_with(RANGE_PREFIX) => Self::Note,
             _ => (name.strip_prefix(WORKER_PREFIX).and_then(|worker| worker.parse().ok()))
                 .map_or(Self::Definition, Self::Worker),
         }
@@ -51,14 +56,14 @@ impl Namespace {
         self.read(name)?.map_or(Ok(0), |entry| entry.get("last"))
     }
 
-    /// Makes the last count at least `last`. Returns whether it was lower.
+    pub fn stored_count(&self, name: &str) -> Result<StoredCount> {
+        StoredCount::read(&*self.store, &Key::new(&self.name, name))
+    }
+
+    /// Marks every count up to `last` as spent. Returns whether the last count was lower.
     pub fn raise_count(&self, name: &str, last: u64) -> Result<bool> {
-        if self.last_count(name)? >= last {
-            return Ok(false);
-        }
-        let version = Version::random()?;
-        let increment = Increment { amount: 0, floor: last, limit: u64::MAX, version };
-        add_until_answered(&self.store, &Key::new(&self.name, name), increment).map(|_| true)
+        let key = Key::new(&self.name, name);
+        Ok(StoredCount::set(&*self.store, &key, Setting::Spend(last), 0)?.last < last)
     }
 
     pub fn ceiling(&self, worker: u32) -> Result<Option<UnixMs>> {

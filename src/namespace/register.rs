@@ -4,7 +4,7 @@
 //! at once with new templates, the second is checked against the first. It needs nothing of a store
 //! but `read` and `swap`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::outline::Outline;
 use super::{Namespace, Swap, unreadable, value_of};
@@ -26,18 +26,53 @@ pub(crate) struct Registered {
     pub outline: Outline,
     /// The earlier entries whose counts it draws on, by index.
     pub continues: Vec<usize>,
+    /// The earlier entry whose counts it draws on, wherever it prints no older one's text.
+    pub replaces: Option<usize>,
+    /// Whether a count that it continues for one date also serves the other dates of the period.
+    /// Entries of version 0.2 start a count of their own for those.
+    pub spans_dates: bool,
     /// Whether its numbers are kept apart from the others' by the user.
     pub allows_overlap: bool,
 }
 
 impl Registered {
+    /// One that draws on no other's counts.
+    pub fn alone(outline: Outline) -> Self {
+        Self {
+            outline,
+            continues: Vec::new(),
+            replaces: None,
+            spans_dates: false,
+            allows_overlap: false,
+        }
+    }
+
+    /// The entry at `index`, and every one whose counts it may draw on.
+    pub fn lineage(register: &[Self], index: usize) -> BTreeSet<usize> {
+        let (mut lineage, mut waiting) = (BTreeSet::new(), vec![index]);
+        while let Some(index) = waiting.pop() {
+            if lineage.insert(index) {
+                waiting.extend(register[index].continues.iter().chain(&register[index].replaces));
+            }
+        }
+        lineage
+    }
+
+    pub fn has_predecessors_of(&self, other: &Self) -> bool {
+        (&self.continues, self.replaces, self.spans_dates)
+            == (&other.continues, other.replaces, other.spans_dates)
+    }
+
     fn encode(&self) -> String {
         let continues: Vec<_> =
             self.continues.iter().map(|index| (index + 1).to_string()).collect();
         let continues =
             (!continues.is_empty()).then(|| format!("continues={} ", continues.join("+")));
         let overlap = if self.allows_overlap { "overlap=allowed " } else { "" };
-        format!("{}{overlap}{}", continues.unwrap_or_default(), self.outline.encode())
+        let replaces = self.replaces.map(|index| format!("replaces={} ", index + 1));
+        let spans = if self.spans_dates { "spans=dates " } else { "" };
+        let [continues, replaces] = [continues, replaces].map(Option::unwrap_or_default);
+        format!("{continues}{replaces}{spans}{overlap}{}", self.outline.encode())
     }
 
     /// `index` is its own.
@@ -48,6 +83,8 @@ impl Registered {
         Some(Self {
             outline: Outline::decode(text)?,
             continues: continues.map(earlier).collect::<Option<_>>()?,
+            replaces: value_of(text, "replaces").map_or(Some(None), |n| earlier(n).map(Some))?,
+            spans_dates: value_of(text, "spans").is_some(),
             allows_overlap: value_of(text, "overlap").is_some(),
         })
     }

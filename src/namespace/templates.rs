@@ -62,7 +62,7 @@ impl Namespace {
 
         for outline in self.infer(&shapes, starting)? {
             if entries.iter().all(|entry| entry.outline != outline) {
-                entries.push(Registered { outline, continues: Vec::new(), allows_overlap: false });
+                entries.push(Registered::alone(outline));
             }
         }
         Ok(Templates { entries, registered })

@@ -44,7 +44,7 @@ pub(super) fn whole_repaddings(
 
 /// The number of `format` that the input may be an amendment of: `#1001-1` spells `#10011`, but
 /// begins with `#1001`.
-pub(crate) fn amended_number(
+pub(super) fn amended_number(
     parts: &Parts<'_>,
     input: &Input<'_>,
     format: &Format,

@@ -1,6 +1,8 @@
 //! Reading a number from a list that a program wrote.
 
+use super::input::Mode;
 use super::parts::Parts;
+use super::several::{Several, agreed};
 use crate::error::{ErrorKind, Result};
 use crate::format::Format;
 use crate::text::normalize::is_invisible;
@@ -21,13 +23,19 @@ impl Format {
     /// As for [`parse`](Self::parse).
     pub fn parse_listed(&self, text: &str) -> Result<Parts<'_>> {
         let bare = unquoted(text);
-        if let Some(parts) = self.read_exact(text).or_else(|| self.read_exact(bare)) {
+        let history = Several(self.history().map(|format| (None, format)));
+        for exact in [text, bare] {
+            if let Some(parts) = history.read_exact(exact)? {
+                return Ok(parts);
+            }
+        }
+        let typed = self.history().filter_map(|format| format.parse_own(bare, Mode::AsTyped).ok());
+        let is_listed =
+            |parts: &Parts<'_>| trimmed(parts.number()).to_lowercase() == bare.to_lowercase();
+        if let Some(parts) = agreed(typed.filter(is_listed))? {
             return Ok(parts);
         }
         let parts = self.parse(bare)?;
-        if trimmed(parts.number()).to_lowercase() == bare.to_lowercase() {
-            return Ok(parts);
-        }
         let error = ErrorKind::NotThisFormat.error(format!(
             "this is not as the format prints a number, so it may be of another format; if it is \
              `{}`, write it so",

@@ -9,13 +9,13 @@ mod parse;
 mod parse_error;
 mod parts;
 mod serialize;
+mod several;
 mod slips;
 mod split;
 mod spreadsheet;
 mod suggest;
 
-pub(crate) use ambiguity::amended_number;
 pub use diagram::Diagram;
-pub(crate) use input::{Input, Mode};
+pub(crate) use input::Mode;
 pub use parts::{FieldPart, Parts};
-pub(crate) use suggest::with_suggestions;
+pub(crate) use several::{Named, Several};

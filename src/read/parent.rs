@@ -1,5 +1,6 @@
 //! A format inside another's template.
 
+use super::input::Mode;
 use crate::error::Result;
 use crate::format::Format;
 use crate::text::Text;
@@ -15,7 +16,7 @@ impl Parent for Format {
     }
 
     fn parse_padded(&self, typed: &str) -> Result<Text> {
-        Ok(self.plan().to_padded(self.parse(typed)?.slots()))
+        Ok(self.plan().to_padded(self.parse_own(typed, Mode::AsTyped)?.slots()))
     }
 
     fn read_padded(&self, padded: &[u8]) -> Result<(), Reason> {

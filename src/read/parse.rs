@@ -8,6 +8,7 @@ use super::ambiguity::{amended_number, regrouped_numbers};
 use super::input::{Input, Mode};
 use super::parse_error::ParseError;
 use super::parts::Parts;
+use super::several::Several;
 use super::split::{Split, split};
 use super::spreadsheet::is_decimal;
 use super::suggest::with_suggestions;
@@ -23,7 +24,8 @@ impl Format {
     ///
     /// Letter case, separators, a leading `#`, quotes and the script of the digits make no
     /// difference. A letter that cannot stand where it is counts as the digit or letter that it
-    /// looks like. Nothing else is guessed. See [reading numbers](crate::guide::reading).
+    /// looks like. Nothing else is guessed. Numbers of the formats that this one
+    /// [replaces](crate::FormatBuilder::replaces) are read too. See [reading numbers](crate::guide::reading).
     ///
     /// ```
     /// let format = orderflake::Format::new("SO-{date:%Y}-{counter:5}")?;
@@ -58,12 +60,20 @@ impl Format {
     fn parse_with(&self, text: &str, mode: Mode) -> Result<Parts<'_>> {
         // Returning the slow result as it is would make the quick one go through memory too.
         Ok(match Parts::of_plain(self, text) {
-            Some(parts) => parts,
-            None => self.parse_slowly(text, mode)?,
+            Some(parts) if self.replaced().is_none() => parts,
+            _ => self.parse_slowly(text, mode)?,
         })
     }
 
     fn parse_slowly(&self, text: &str, mode: Mode) -> Result<Parts<'_>> {
+        if self.replaced().is_none() {
+            return self.parse_own(text, mode);
+        }
+        Several(self.history().map(|format| (None, format))).parse(text, mode)
+    }
+
+    /// With this template alone, and not those that it replaces.
+    pub(super) fn parse_own(&self, text: &str, mode: Mode) -> Result<Parts<'_>> {
         if let Some(parts) = self.read_exact(text) {
             return Ok(parts);
         }

@@ -64,8 +64,14 @@ impl<'f> Parts<'f> {
         Some(Self { format, name: None, number, date, count, slots: None })
     }
 
-    pub(crate) fn named(self, name: &'f str) -> Self {
-        Self { name: Some(name), ..self }
+    pub(crate) fn named(self, name: Option<&'f str>) -> Self {
+        Self { name, ..self }
+    }
+
+    /// Whether two formats have read one text, and the same id in it.
+    pub(crate) fn is_same_number(&self, other: &Parts<'_>) -> bool {
+        let id = |parts: &Parts<'_>| (parts.count, parts.snowflake(), parts.time());
+        self.number == other.number && id(self) == id(other)
     }
 
     /// The number as the format prints it, however it was typed.
@@ -79,12 +85,14 @@ impl<'f> Parts<'f> {
         self.number
     }
 
-    /// The format that read the number.
+    /// The format that read the number: the one asked, or one that it
+    /// [replaces](crate::FormatBuilder::replaces).
     pub fn format(&self) -> &'f Format {
         self.format
     }
 
-    /// That format's name, if a [`Catalog`](crate::Catalog) read the number.
+    /// That format's name, if a [`Catalog`](crate::Catalog) read the number. One that has no entry of
+    /// its own has the name of the format that replaces it.
     pub fn format_name(&self) -> Option<&'f str> {
         self.name
     }

@@ -13,6 +13,7 @@ use crate::snowflake::Snowflake;
 struct Record<'a> {
     number: &'a str,
     format: Option<&'a str>,
+    template: &'a str,
     date: Option<String>,
     days: Option<Days>,
     time: Option<String>,
@@ -49,6 +50,7 @@ impl Serialize for Parts<'_> {
         let record = Record {
             number: self.number(),
             format: self.format_name(),
+            template: self.format().template(),
             date: self.date().map(|date| date.to_string()),
             days: self
                 .days()

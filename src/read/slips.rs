@@ -28,9 +28,14 @@ impl Format {
     /// ```
     pub fn one_slip_away(&self, text: &str) -> Vec<OrderNumber> {
         let Ok(input) = Input::new(text, Mode::AsTyped) else { return Vec::new() };
+        let numbers = self.history().flat_map(|format| format.own_slips(&input));
+        numbers.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn own_slips(&self, input: &Input<'_>) -> BTreeSet<OrderNumber> {
         let (pattern, keys) = input.against(self);
         if !(pattern.min_length()..=pattern.max_length()).contains(&keys.len()) {
-            return Vec::new();
+            return BTreeSet::new();
         }
         // Any cell takes any keystroke here, since a slip may have put one where it cannot stand.
         let mut splits = Vec::new();
@@ -52,7 +57,7 @@ impl Format {
         if let Ok(itself) = self.read_keystrokes(pattern, &keys) {
             numbers.remove(itself.number());
         }
-        numbers.into_iter().collect()
+        numbers
     }
 
     /// The slips of a padded text that is not valid.

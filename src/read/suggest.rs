@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::format::{Format, OrderNumber};
 
 /// Gives a refusal the numbers of `formats` that the input may have meant.
-pub(crate) fn with_suggestions(
+pub(super) fn with_suggestions(
     error: Error,
     formats: impl IntoIterator<Item = Format> + Send + 'static,
     input: &Input<'_>,

@@ -101,7 +101,12 @@ impl Definition {
                     .map(|new| check = Some((new, source))),
             }
             .and_then(|()| {
-                uniqueness::check_splits(&slots.pieces[..before], &slots.pieces[before..])
+                // Each directive of a date is a token of its own.
+                let (pieces, is_date) = (&slots.pieces, matches!(token, Token::Date(_)));
+                let length = if is_date { 1 } else { (pieces.len() - before).max(1) };
+                (before..pieces.len()).step_by(length).try_for_each(|start| {
+                    uniqueness::check_splits(&pieces[..start], &pieces[start..start + length])
+                })
             })
             .map_err(|message| source.error(message))?;
         }

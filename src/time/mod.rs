@@ -2,10 +2,12 @@
 
 mod instant;
 mod period;
+mod when;
 mod zone;
 
 pub(crate) use instant::UnixMs;
 pub(crate) use period::{Period, Unit, YearStart};
+pub use when::When;
 pub(crate) use zone::{LocalTime, Zone, midnight};
 
 pub(crate) const DAY_SECONDS: i64 = 86_400;

@@ -9,13 +9,13 @@ mod scramble;
 mod stencil;
 
 pub(crate) use check::{Check, CheckSpec};
-pub(crate) use date::{DatePattern, Dates, Directive, Directives};
+pub(crate) use date::{DatePattern, Dates, Directive, Directives, token_for};
 pub(crate) use field::{Field, FieldSpec, MAX_FIELDS, Parent, Parents};
 pub use field::{FieldKind, FieldValue, Fields};
-#[cfg(feature = "generate")]
-pub(crate) use id::Slot;
 #[cfg(feature = "uuid")]
 pub(crate) use id::UuidBits;
+#[cfg(feature = "generate")]
+pub(crate) use id::{AllowedCounts, Slot};
 pub(crate) use id::{Coordinate, Id, IdContext, IdKind, IdSpec, IdToken, Reading};
 pub(crate) use read_error::{ReadError, Reason};
 #[cfg(feature = "scramble")]

@@ -97,7 +97,8 @@ impl Piece {
 
     /// The characters that a slot uses at this column.
     pub fn chars_at(&self, column: usize) -> Chars {
-        self.widths().last().map(|values| values.chars_at(column)).unwrap_or_default()
+        let reaching = self.widths().iter().filter(|values| column < values.width());
+        reaching.map(|values| values.chars_at(column)).fold(Chars::default(), Chars::union)
     }
 
     /// Every character that the piece can print.

@@ -4,6 +4,7 @@ mod catalog;
 mod error;
 mod find;
 mod format;
+mod history;
 mod manual;
 mod properties;
 mod public_data;

@@ -167,3 +167,39 @@ fn a_uuid_needs_no_state() {
     let parsed = home.run(&format!("parse --json -t {{uuid}} {number}")).json();
     assert_eq!(parsed[0]["uuid"].as_str().unwrap().replace('-', ""), number.trim().to_lowercase());
 }
+
+#[test]
+fn a_series_is_previewed_renamed_corrected_and_audited() {
+    let home = Home::new();
+    let old = "--store s -z America/New_York -t INV-{date:%Y}-{counter:4}";
+    let both =
+        "-z America/New_York -t RE{date:%y}-{counter:3} --replaces INV-{date:%Y}-{counter:4}";
+    let new = format!("--store s {both} --at 2027-01-01");
+    let mut numbers = home.run(&format!("new {old} -n 2 --at 2027-01-01")).ok();
+
+    let before = home.run("export --store s").ok();
+    assert_eq!(home.run(&format!("new {new} --peek -n 2")).ok(), "RE27-003\nRE27-004\n");
+    home.run(&format!("set-next {new} 2")).fails(1, "up to 2 have been issued");
+    assert_eq!(home.run("export --store s").ok(), before);
+
+    for next in [900, 3] {
+        home.run(&format!("set-next {new} {next}")).ok();
+    }
+    numbers += &home.run(&format!("new {new}")).ok();
+    assert_eq!(numbers, "INV-2027-0001\nINV-2027-0002\nRE27-003\n");
+    assert!(
+        home.pipe(&numbers, &format!("audit {both}")).ok().contains("3 numbers, counts 1 to 3")
+    );
+    let parsed = home.pipe(&numbers, &format!("parse --json {both}")).json();
+    assert_eq!(parsed[1]["template"], "INV-{date:%Y}-{counter:4}");
+    home.run("new --peek -t {year:4}-{counter:4} year=1").fails(0, "`year` is a field");
+    home.run("new -t {counter:4} --at 27-01-01").fails(2, "write a day such as");
+}
+
+#[test]
+fn a_settings_file_of_one_history_needs_no_format_flag() {
+    let home = Home::new();
+    home.write("f.toml", "formats.a.template = 'A{counter:2}'\nformats.b = { template = 'B{counter:2}', replaces = 'a' }");
+    assert_eq!(home.run("new --config f.toml --format a").ok(), "A01\n");
+    assert_eq!(home.run("new --config f.toml").ok(), "B02\n");
+}

@@ -4,13 +4,13 @@ use std::future::pending;
 use std::sync::Arc;
 
 use orderflake::ErrorKind::{Busy, Config, CounterFull, Field};
-use orderflake::{Fields, GaplessGenerator, MemoryStore, OrderGenerator};
+use orderflake::{Fields, GaplessGenerator, MemoryStore, OrderGenerator, Store, When};
 use rstest::rstest;
 use sqlx::Pool;
 use tokio::sync::Notify;
 use tokio::time::timeout;
 
-use crate::basics::{at, format, ms, refused};
+use crate::basics::{at, format, history, ms, refused};
 use crate::database::{
     self, Database, TestDatabase, commit_one, gapless, on_each_database, run, store,
 };
@@ -20,6 +20,7 @@ on_each_database!(
     committed_numbers_have_no_gaps,
     shares_counts_with_an_ordinary_generator,
     another_database_is_refused_but_a_restart_is_not,
+    keeps_to_its_range_and_history,
 );
 
 #[derive(Clone, Copy, PartialEq)]
@@ -104,6 +105,27 @@ async fn shares_counts_with_an_ordinary_generator<DB: TestDatabase>(database: Da
     invoices.generator().start_count_at(9, &none).unwrap();
     assert_eq!(count(&commit_one(&pool, &invoices, &none).await.unwrap()), "9");
     refused(commit_one(&pool, &invoices, &none).await, CounterFull, "cannot count past 9");
+}
+
+async fn keeps_to_its_range_and_history<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(2).await, Fields::new());
+    let templates = ["A{counter:2,start=11,step=2}", "B{counter:2,start=11,end=17,step=2}"];
+    let builder = OrderGenerator::builder(history(&templates));
+    let preview = builder.clone().store(store(&pool)).preview_async(When::Now, &none).await;
+    assert_eq!(preview.unwrap().next().unwrap(), "B11");
+    assert_eq!(store(&pool).namespaces().unwrap().unwrap(), [""; 0]);
+
+    assert_eq!(commit_one(&pool, &gapless(&pool, templates[0]).await, &none).await.unwrap(), "A11");
+    let invoices = builder.build_gapless(store(&pool)).await.unwrap();
+    invoices.generator().set_next_async(17, When::Now, &none).await.unwrap();
+    let mut undone = pool.begin().await.unwrap();
+    assert_eq!(invoices.generate(&mut undone, &none).await.unwrap(), "B17");
+    undone.rollback().await.unwrap();
+    invoices.generator().set_next_async(15, When::Now, &none).await.unwrap();
+    for expected in ["B15", "B17"] {
+        assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), expected);
+    }
+    refused(commit_one(&pool, &invoices, &none).await, CounterFull, "ends at 17");
 }
 
 async fn another_database_is_refused_but_a_restart_is_not<DB: TestDatabase>(

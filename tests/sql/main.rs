@@ -4,6 +4,7 @@
 
 #![cfg(unix)]
 
+mod columns;
 mod failover;
 mod gapless;
 mod locations;

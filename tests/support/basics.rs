@@ -71,3 +71,9 @@ pub fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
         thread::sleep(ms(2));
     }
 }
+
+/// The last of the templates, each of which replaces the one before.
+pub fn history(templates: &[&str]) -> Format {
+    let replace = |old, new: &&str| Format::builder(*new).replaces(old).build().unwrap();
+    templates[1..].iter().fold(format(templates[0]), replace)
+}

@@ -16,6 +16,7 @@ const TOKENS: &[&str] = &[
     "{f:x=W|y=7}", "-", "/", " ", "SO", "7", "заказ", "订单", "{{", "#",
     "{date:%G%V}", "{date:%g-%V}", "{date:%y%q}", "{date:%q}", "{date:%m}", "{date:%(Y+543)}",
     "{date:%(y-18)%m}", "{fiscal:%y-%(y+1),from=04-01}", "{fiscal:%Y,from=04-06}",
+    "{date:%y%b}", "{date:%-m/%Y}", "{date:.%-d.%-m.%y}", "/{date:%(roman)/%Y}", "{date:%-d}",
     "{g:text1-4}", "-{h:[A-C1]2-3}", "{i:@fixed}", "/{j:@growing}", "-", "-",
 ];
 

@@ -1,4 +1,5 @@
 //! Reads an audit's sorted keys, each of which is a series, a zero byte, a count and a number.
+//! A series is the byte of its era, its period, `/` and its `per=` values.
 
 use std::collections::VecDeque;
 use std::{io, mem};
@@ -29,13 +30,14 @@ pub enum Finding {
     Repeat { period: String, per: String, count: Option<u64>, numbers: Vec<String>, times: u64 },
     /// The counts from `first` to `last` are missing, and `next` is the number that follows them.
     ///
-    /// A count that `{check:mod11}` passes over is no gap. The list's earliest period may start at
-    /// any count; a later one must start at 1.
+    /// A count that `start=`, `end=`, `step=` or `{check:mod11}` passes over is no gap. The list's
+    /// earliest period may start at any count; a later one must start at the first.
     #[non_exhaustive]
     Gap { period: String, per: String, first: u64, last: u64, next: String },
-    /// The list has this many `numbers` of one series, with counts from `first` to `last`.
+    /// The list has this many `numbers` of one series, with counts from `first` to `last`. `template`
+    /// read the last of them.
     #[non_exhaustive]
-    Series { period: String, per: String, first: u64, last: u64, numbers: u64 },
+    Series { period: String, per: String, first: u64, last: u64, numbers: u64, template: String },
 }
 
 /// A count of 0 means that the format has no counter.
@@ -61,7 +63,7 @@ impl<'a> Key<'a> {
     }
 
     fn period_and_per(self) -> (String, String) {
-        let series = text(self.series);
+        let series = text(&self.series[1..]);
         // A format with no counter has no series.
         let (period, per) = series.split_once('/').unwrap_or(("", ""));
         (period.into(), per.into())
@@ -83,16 +85,16 @@ pub(super) struct Findings<'f> {
     format: &'f Format,
     times: IssueTimes,
     sorted: Sorted,
-    earliest_period: Option<String>,
+    /// Of the era that is being read.
+    earliest_period: Option<(u8, String)>,
     series: SeriesSoFar,
     ready: VecDeque<Finding>,
 }
 
 impl<'f> Findings<'f> {
     pub fn new(format: &'f Format, times: IssueTimes, sorted: Sorted) -> Self {
-        let earliest_period = sorted.peek().map(|key| Key::of(key).period_and_per().0);
         let series = SeriesSoFar::default();
-        Self { format, times, sorted, earliest_period, series, ready: VecDeque::new() }
+        Self { format, times, sorted, earliest_period: None, series, ready: VecDeque::new() }
     }
 
     /// Takes the next key and those that repeat it. Returns `false` at the end.
@@ -101,7 +103,9 @@ impl<'f> Findings<'f> {
         let key = Key::of(&bytes);
         if self.series.numbers == 0 {
             self.series.first = key.count;
-            if self.earliest_period == Some(key.period_and_per().0) {
+            let period = (key.series[0], key.period_and_per().0);
+            self.earliest_period.take_if(|(era, _)| *era != period.0);
+            if *self.earliest_period.get_or_insert_with(|| period.clone()) == period {
                 self.series.last = key.count;
             }
         }
@@ -115,7 +119,9 @@ impl<'f> Findings<'f> {
         {
             let (SeriesSoFar { first, last, numbers }, (period, per)) =
                 (mem::take(&mut self.series), key.period_and_per());
-            self.ready.push_back(Finding::Series { period, per, first, last, numbers });
+            let template = self.format.parse_exact(&text(key.number)).map(|parts| parts.format());
+            let template = template.unwrap_or(self.format).template().into();
+            self.ready.push_back(Finding::Series { period, per, first, last, numbers, template });
         }
         Ok(true)
     }
@@ -144,15 +150,13 @@ impl<'f> Findings<'f> {
     /// number after the gap tells which counts had no number.
     fn report_gap(&mut self, key: Key<'_>) {
         let next = text(key.number);
-        let parts = self.format.parse_exact(&next);
-        let draft = parts.map(|parts| (Draft::new(*parts.slots()), self.times.of(&parts)));
-        let has_number = |&count: &u64| {
-            let Ok((draft, time)) = &draft else { return true };
-            !matches!(self.format.complete(draft, Id::Count(count, *time)), Ok(None))
-        };
-        let missing = self.series.last + 1..key.count;
-        let first = missing.clone().find(has_number);
-        let last = missing.rev().find(has_number);
+        let Ok(parts) = self.format.parse_exact(&next) else { return };
+        let (format, draft, time) =
+            (parts.format(), Draft::new(*parts.slots()), self.times.of(&parts));
+        let has_number =
+            |&count: &u64| !matches!(format.complete(&draft, Id::Count(count, time)), Ok(None));
+        let missing = || format.allowed_counts().within(self.series.last + 1..key.count);
+        let (first, last) = (missing().find(has_number), missing().rfind(has_number));
         if let Some((first, last)) = first.zip(last) {
             let (period, per) = key.period_and_per();
             self.ready.push_back(Finding::Gap { period, per, first, last, next });

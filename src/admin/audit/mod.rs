@@ -11,10 +11,15 @@ use self::sort::Sorter;
 use crate::admin::issue_times::IssueTimes;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Draft, Format};
+use crate::namespace::carries_count_on;
+
+/// It starts the key of a number that has no count.
+const NO_COUNTS: u8 = b'0';
 
 const MAX_BYTES_IN_MEMORY: usize = 32 << 20;
 
-/// Finds the repeats and gaps in a list of numbers, in any order. It needs no store.
+/// Finds the repeats and gaps in a list of numbers, in any order. It needs no store. The numbers
+/// of a format that this one replaces belong to the same series, if the count was carried on.
 ///
 /// It holds under 100 MiB, and keeps the rest of a long list in the system's temporary folder.
 ///
@@ -37,6 +42,15 @@ pub struct Audit<'f> {
     times: IssueTimes,
     sorter: Sorter,
     series: Vec<u8>,
+    /// For each format of the history, oldest first.
+    eras: Vec<Era>,
+}
+
+/// How the numbers of one format are told into series.
+#[derive(Debug)]
+struct Era {
+    /// A character, which is the same for formats that carry one count on.
+    counts: u8,
     /// Known from the first number. A read-only format can reset its count by such a date.
     period_lacks_year: Option<bool>,
 }
@@ -48,8 +62,8 @@ impl<'f> Audit<'f> {
     ///
     /// [`Config`](ErrorKind::Config) if the counter is scrambled and the format has no key.
     pub fn new(format: &'f Format) -> Result<Self> {
-        let id = &format.plan().id;
-        if id.counter().is_some() && id.lacks_key() {
+        let mut ids = format.history().map(|format| &format.plan().id);
+        if ids.any(|id| id.counter().is_some() && id.lacks_key()) {
             return Err(ErrorKind::Config.error(
                 "a `scrambled` counter cannot be audited without its key; call `with_key`",
             ));
@@ -60,7 +74,7 @@ impl<'f> Audit<'f> {
             times: IssueTimes::default(),
             sorter,
             series: Vec::new(),
-            period_lacks_year: None,
+            eras: eras(format),
         })
     }
 
@@ -73,11 +87,13 @@ impl<'f> Audit<'f> {
     pub fn add(&mut self, number: &str) -> Result<()> {
         let parts = self.format.parse_listed(number)?;
         self.series.clear();
+        let (format, era) = (parts.format(), &mut self.eras[parts.format().history().count() - 1]);
+        self.series.push(if parts.counter().is_some() { era.counts } else { NO_COUNTS });
         if parts.counter().is_some() {
             let (draft, time) = (Draft::new(*parts.slots()), self.times.of(&parts));
-            let (series, dates) = (self.format.series(&draft, time)?, &self.format.plan().dates);
+            let (series, dates) = (format.series(&draft, time)?, &format.plan().dates);
             let lacks_year = || parts.days().is_none() && !series.period.to_string().is_empty();
-            let _ = if *self.period_lacks_year.get_or_insert_with(lacks_year) {
+            let _ = if *era.period_lacks_year.get_or_insert_with(lacks_year) {
                 let digits = dates.tweak(draft.slots().as_bytes());
                 write!(self.series, "{}/{}", digits.escape_ascii(), series.fields)
             } else {
@@ -99,6 +115,26 @@ impl<'f> Audit<'f> {
         let sorted = self.sorter.finish().map_err(temporary_file_failed)?;
         Ok(Findings::new(self.format, self.times, sorted))
     }
+}
+
+fn eras(format: &Format) -> Vec<Era> {
+    let (mut eras, mut counts) = (Vec::new(), NO_COUNTS);
+    let history: Vec<_> = format.history().collect();
+    for (age, format) in history.iter().enumerate().rev() {
+        // A template that comes back goes on with the counts that it had.
+        let older = history[age + 1..].iter().rev();
+        let same = older.zip(&eras).find(|(older, _)| older.has_settings_of(format));
+        let era = match (same, format.replaced(), eras.last()) {
+            (Some((_, &Era { counts, .. })), ..) => counts,
+            (_, Some(earlier), Some(last)) if carries_count_on(format, earlier) => last.counts,
+            _ => {
+                counts += 1;
+                counts
+            }
+        };
+        eras.push(Era { counts: era, period_lacks_year: None });
+    }
+    eras
 }
 
 fn temporary_file_failed(cause: io::Error) -> Error {

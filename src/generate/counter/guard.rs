@@ -111,10 +111,11 @@ impl Guard {
             }
         })?;
         if now.as_ref().map(Timeline::token) != timeline.as_ref().map(|seen| seen.token.as_str()) {
-            self.check()?;
+            self.check().map_err(|error| write.unconfirmed(error))?;
         }
         if self.losses() != losses {
-            return Err(ErrorKind::Busy.error("the store failed over during a write; retry"));
+            let error = ErrorKind::Busy.error("the store failed over during a write; retry");
+            return Err(write.unconfirmed(error));
         }
         lock(&self.checked).last_write = Some(Instant::now());
         Ok(outcome)

@@ -27,22 +27,22 @@ use self::table::{MAX_COUNTS, Table};
 use super::closing::{CLOSE_TIMEOUT, close_on_drop, close_timed_out};
 use super::health::Health;
 use crate::error::{Error, ErrorKind, Result};
-use crate::namespace::CountId;
+use crate::namespace::{CountId, Setting};
 use crate::store::Key;
 use crate::threads::{Deadline, Waiter, call_store_blocking, lock};
 use crate::time::Period;
+use crate::token::AllowedCounts;
 
 /// Far more than a check algorithm passes over in a row.
 const MAX_SPARE_SEEN: usize = 64;
 
 const RETRY_AFTER: Duration = Duration::from_millis(5);
 
-/// A raise cannot be prefetched, so it waits this long even if `max_wait` is shorter.
-const MIN_RAISE_WAIT: Duration = Duration::from_secs(2);
+/// A setting cannot be prefetched, so it waits this long even if `max_wait` is shorter.
+const MIN_SETTING_WAIT: Duration = Duration::from_secs(2);
 
 pub(crate) struct Counter {
-    /// Less than `u64::MAX`.
-    pub largest: u64,
+    pub allowed: AllowedCounts,
     block: u64,
     pub max_wait: Duration,
     table: Mutex<Table>,
@@ -50,9 +50,14 @@ pub(crate) struct Counter {
 }
 
 impl Counter {
-    pub fn new(guard: Guard, largest: u64, block: u64, max_wait: Duration) -> Result<Self> {
+    pub fn new(
+        guard: Guard,
+        allowed: AllowedCounts,
+        block: u64,
+        max_wait: Duration,
+    ) -> Result<Self> {
         let scheduler = Scheduler::new(guard)?;
-        Ok(Self { largest, block, max_wait, table: Mutex::default(), scheduler })
+        Ok(Self { allowed, block, max_wait, table: Mutex::default(), scheduler })
     }
 
     pub fn guard(&self) -> &Guard {
@@ -63,13 +68,13 @@ impl Counter {
         Key::new(&self.guard().namespace.name, id.name.as_str())
     }
 
-    /// A count, if one is at hand. It allocates nothing.
+    /// A count, if one is at hand. It allocates nothing, unless the next block is due.
     pub fn take_spare(&self, id: &CountId) -> Result<Option<u64>> {
         self.scheduler.fork.check()?;
         let mut table = lock(&self.table);
         Ok(table
             .get(&id.name)
-            .and_then(|count| self.scheduler.lock_current(count).state.take_spare()))
+            .and_then(|count| self.scheduler.update(count, CountState::take_spare)))
     }
 
     /// `None` if the counts do not fit. With no wait, it has them fetched for the next call.
@@ -83,13 +88,13 @@ impl Counter {
         self.ask(id, Request::Draw(amount), waiter, max_wait).await
     }
 
-    /// Makes the next count at least `next`. Returns `false` if that does not fit.
-    pub async fn raise(&self, id: &CountId, next: u64, waiter: Waiter) -> Result<bool> {
-        if next > self.largest {
-            return Ok(false);
+    pub async fn set(&self, id: &CountId, setting: Setting, waiter: Waiter) -> Result<()> {
+        let max_wait = self.max_wait.max(MIN_SETTING_WAIT);
+        if let Setting::Exactly(_) = setting {
+            // Otherwise this generator's own unused block would count as spent.
+            self.ask(id, Request::Release, waiter, max_wait).await?;
         }
-        let max_wait = self.max_wait.max(MIN_RAISE_WAIT);
-        Ok(self.ask(id, Request::Raise(next), waiter, max_wait).await?.is_some())
+        self.ask(id, Request::Set(setting), waiter, max_wait).await.map(drop)
     }
 
     /// Undoes draws in the store too, where that is still possible.
@@ -115,7 +120,7 @@ impl Counter {
         if let Some(count) = count {
             spare.extend(self.scheduler.lock_current(&count).state.spare().take(MAX_SPARE_SEEN));
         }
-        Ok(spare.into_iter().chain(last.saturating_add(1)..=self.largest))
+        Ok(spare.into_iter().chain(self.allowed.within(last.saturating_add(1)..u64::MAX)))
     }
 
     /// Whether this is the first call for the count, so that its warning is logged only once.
@@ -128,18 +133,20 @@ impl Counter {
         if let Err(forked) = self.scheduler.fork.check() {
             return (Health::unreserved(Some(forked)), None);
         }
-        let fullest = lock(&self.table)
-            .iter()
-            .filter(|count| Some(count.period) == period)
+        let table = lock(&self.table);
+        let current = || table.iter().filter(|count| Some(count.period) == period);
+        let fullest = current()
             .filter_map(|count| Some((count.lock().state.counts_left()?, &count.key)))
             .min()
             .map(|(left, key)| (left, key.clone()));
         let (counts_left, key) = fullest.unzip();
         let warning = self.guard().namespace.store.warning();
-        (
-            Health { counts_left, warning, ..Health::unreserved(self.scheduler.last_error.get()) },
-            key,
-        )
+        let health = Health::unreserved(self.scheduler.last_error.get());
+        // Fetching ahead meets an outage while there are still counts to issue.
+        let has_blocks = self.block > 1
+            && current().next().is_some()
+            && current().all(|count| self.scheduler.lock_current(count).state.has_spare());
+        (Health { is_ready: health.is_ready || has_blocks, counts_left, warning, ..health }, key)
     }
 
     /// Why some count of `period` cannot be drawn on, although the store works.
@@ -192,7 +199,13 @@ impl Counter {
         {
             Ok(drawn) => Ok(Some(drawn)),
             Err(Refusal::Full) => Ok(None),
-            Err(Refusal::TimedOut) => Err(with_retry(self.timed_out(max_wait))),
+            Err(Refusal::TimedOut) if matches!(request, Request::Draw(_)) => {
+                Err(with_retry(self.timed_out(max_wait)))
+            }
+            Err(Refusal::TimedOut) => Err(with_retry(count_is_held(max_wait))),
+            Err(Refusal::Unanswered) => {
+                Err(with_retry(count_is_held(max_wait).with_unknown_outcome()))
+            }
             Err(Refusal::Failed(error)) => Err(with_retry(error)),
         }
     }
@@ -209,7 +222,7 @@ impl Counter {
                 "{MAX_COUNTS} different counts are waiting for the store; retry shortly"
             ))));
         }
-        let state = CountState::new(self.largest, self.block);
+        let state = CountState::new(self.allowed, self.block);
         let count = Arc::new(Count::new(self.key(id), id.period, state));
         let evicted = table.insert(count.clone());
         drop(table);
@@ -236,6 +249,13 @@ impl Drop for Counter {
     fn drop(&mut self) {
         close_on_drop(self.close(Waiter::Thread));
     }
+}
+
+fn count_is_held(wait: Duration) -> Error {
+    ErrorKind::Store.error(format!(
+        "the store did not answer within {wait:?}; check it, and end any open transaction that has \
+         drawn on the count"
+    ))
 }
 
 fn may_hold_counts(count: &Count) -> bool {

@@ -6,6 +6,7 @@ use std::task::Waker;
 
 use super::ranges::Ranges;
 use crate::error::Error;
+use crate::namespace::Setting;
 
 /// Identifies a request. Later requests have greater tickets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,8 +16,7 @@ pub(crate) struct Ticket(u64);
 pub(crate) enum Request {
     /// Takes this many counts.
     Draw(u64),
-    /// Makes the next count at least this. It always writes, so raising to 0 tests the store.
-    Raise(u64),
+    Set(Setting),
     /// Gives spare counts back to the store, unless another process has written since.
     Release,
 }
@@ -26,6 +26,8 @@ pub(crate) enum Refusal {
     /// The request would pass the largest count.
     Full,
     TimedOut,
+    /// The time ran out while a setting was on its way to the store.
+    Unanswered,
     Failed(Error),
 }
 

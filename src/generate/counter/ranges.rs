@@ -3,16 +3,23 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Ranges, none of which is empty or touches another. There is usually only one, but each
-/// cancelled call can add another.
+use crate::token::AllowedCounts;
+
+/// The allowed counts of some ranges, none of which lacks one or touches another. There is usually
+/// only one range, but each cancelled call can add another.
 #[derive(Debug, Default)]
 pub(crate) struct Ranges {
+    allowed: AllowedCounts,
     /// By the end, so that taking the lowest count moves no entry.
     starts: BTreeMap<u64, u64>,
     len: u64,
 }
 
 impl Ranges {
+    pub fn new(allowed: AllowedCounts) -> Self {
+        Self { allowed, ..Self::default() }
+    }
+
     pub fn len(&self) -> u64 {
         self.len
     }
@@ -22,14 +29,15 @@ impl Ranges {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = u64> {
-        self.starts.iter().flat_map(|(&end, &start)| start..end)
+        self.starts.iter().flat_map(|(&end, &start)| self.allowed.within(start..end))
     }
 
     pub fn insert(&mut self, new: Range<u64>) {
-        if new.is_empty() {
+        let added = self.allowed.count_within(&new);
+        if added == 0 {
             return;
         }
-        self.len += new.end - new.start;
+        self.len += added;
         let start = self.starts.remove(&new.start).unwrap_or(new.start);
         match self.starts.range_mut(new.start..).next() {
             Some((_, next_start)) if *next_start <= new.end => {
@@ -46,23 +54,24 @@ impl Ranges {
 
     pub fn remove_below(&mut self, minimum: u64) {
         while let Some((_, &start)) = self.starts.first_key_value()
-            && start < minimum
+            && let amount @ 1.. = self.allowed.count_within(&(start..minimum))
         {
-            self.pop_lowest(minimum - start);
+            self.pop_lowest(amount);
         }
     }
 
-    /// Removes up to `amount` consecutive counts, from the lowest. It allocates nothing.
+    /// Removes up to `amount` counts from the lowest range, and returns a range that has just those.
+    /// It allocates nothing.
     pub fn pop_lowest(&mut self, amount: u64) -> Option<Range<u64>> {
         let mut first = self.starts.first_entry()?;
         let (start, end) = (*first.get(), *first.key());
-        let taken = start..end.min(start.saturating_add(amount));
-        if taken.end < end {
+        let taken = start..end.min(self.allowed.after(start - 1, amount).saturating_add(1));
+        if self.allowed.count_within(&(taken.end..end)) > 0 {
             first.insert(taken.end);
         } else {
             first.remove();
         }
-        self.len -= taken.end - start;
+        self.len -= self.allowed.count_within(&taken);
         Some(taken)
     }
 
@@ -71,7 +80,7 @@ impl Ranges {
         if self.len < amount {
             return None;
         }
-        let mut taken = Self::default();
+        let mut taken = Self::new(self.allowed);
         while taken.len < amount {
             taken.insert(self.pop_lowest(amount - taken.len)?);
         }
@@ -82,7 +91,7 @@ impl Ranges {
     pub fn pop_ending_with(&mut self, last: u64) -> Option<Range<u64>> {
         let highest = self.starts.last_entry().filter(|highest| highest.key() - 1 == last)?;
         let (end, start) = highest.remove_entry();
-        self.len -= end - start;
+        self.len -= self.allowed.count_within(&(start..end));
         Some(start..end)
     }
 }

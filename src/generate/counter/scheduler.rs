@@ -12,6 +12,7 @@ use super::state::CountState;
 use super::write::Outcome;
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::last_error::LastError;
+use crate::namespace::Setting;
 use crate::store::Key;
 use crate::threads::{ForkGuard, Lane, catch_store_panic, ignore_panic, lock};
 use crate::time::Period;
@@ -172,9 +173,11 @@ impl Scheduler {
         }
     }
 
-    /// A lost race is no failure, and one damaged record is no failure of the store.
+    /// A lost race or a refused setting is no failure, and one damaged record is no failure of the store.
     fn note_failure(self: &Arc<Self>, count: &Arc<Count>, result: &Result<Outcome>) {
-        let failure = result.as_ref().err().filter(|error| error.kind() != ErrorKind::Busy);
+        let is_failure =
+            |e: &&Error| !matches!(e.kind(), ErrorKind::Busy | ErrorKind::AlreadyIssued);
+        let failure = result.as_ref().err().filter(is_failure);
         // A guard that has not passed has met damage in a record that every count needs.
         let is_confined = failure.is_some_and(|error| error.kind() == ErrorKind::StoreDamaged)
             && !self.guard.is_due()
@@ -201,7 +204,7 @@ impl Scheduler {
             if count.lock().is_scheduled {
                 return scheduler.probe_later(&count);
             }
-            scheduler.update(&count, |state| state.submit(Request::Raise(0), None));
+            scheduler.update(&count, |state| state.submit(Request::Set(Setting::Rewrite), None));
         });
     }
 }

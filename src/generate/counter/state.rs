@@ -7,14 +7,16 @@ use std::task::Waker;
 
 use super::queue::{Queue, Refusal, Request, Ticket};
 use super::ranges::Ranges;
-use super::write::{Action, Outcome, Write};
+use super::write::{Action, Outcome, Reservation, Write};
 use crate::error::{Error, ErrorKind, Result};
+use crate::namespace::Setting;
 use crate::store::Increment;
+use crate::token::AllowedCounts;
 
 #[derive(Default)]
 pub(crate) struct CountState {
     pub queue: Queue,
-    largest: u64,
+    allowed: AllowedCounts,
     block: u64,
     /// Reserved, and not yet drawn.
     spare: Ranges,
@@ -28,18 +30,21 @@ pub(crate) struct CountState {
     last_seen: Option<u64>,
     /// How many counts to have ready for a caller that could not wait, and will ask again.
     prefetch: u64,
+    /// The last write reserved a block, so the next block may be fetched before it is needed.
+    may_fetch_ahead: bool,
     is_writing: bool,
+    /// The setting that is being written. It is too late to call it off.
+    being_set: Option<Ticket>,
 }
 
 impl CountState {
-    /// `largest` is less than `u64::MAX`.
-    pub fn new(largest: u64, block: u64) -> Self {
-        Self { largest, block, ..Self::default() }
+    pub fn new(allowed: AllowedCounts, block: u64) -> Self {
+        Self { allowed, block, spare: Ranges::new(allowed), ..Self::default() }
     }
 
     /// A count, if one is spare and nobody is waiting. It allocates nothing.
     pub fn take_spare(&mut self) -> Option<u64> {
-        if self.queue.is_empty() { Some(self.spare.pop_lowest(1)?.start) } else { None }
+        if self.queue.is_empty() { Some(self.spare.pop_lowest(1)?.end - 1) } else { None }
     }
 
     pub fn submit(&mut self, request: Request, caller: Option<Waker>) -> Ticket {
@@ -74,7 +79,8 @@ impl CountState {
         if !self.queue.has_caller(ticket) {
             return;
         }
-        let mut refusal = Refusal::TimedOut;
+        let is_being_set = self.being_set == Some(ticket);
+        let mut refusal = if is_being_set { Refusal::Unanswered } else { Refusal::TimedOut };
         if let Request::Draw(amount) = request {
             if !self.is_writing {
                 // Otherwise a caller with a very short wait would never get a count.
@@ -90,7 +96,7 @@ impl CountState {
 
     /// How many counts can still be drawn, as of the store's latest answer.
     pub fn counts_left(&self) -> Option<u64> {
-        Some(self.spare.len() + self.largest.saturating_sub(self.last_seen?))
+        Some(self.spare.len() + self.allowed.left_after(self.last_seen?))
     }
 
     pub fn spare(&self) -> impl Iterator<Item = u64> {
@@ -102,16 +108,20 @@ impl CountState {
     }
 
     pub fn has_work(&self) -> bool {
-        !self.queue.is_empty() || self.prefetch > self.spare.len()
+        !self.queue.is_empty() || self.prefetch > self.spare.len() || self.is_running_low()
+    }
+
+    /// Whether to fetch the next block, so that no caller has to wait for it.
+    fn is_running_low(&self) -> bool {
+        self.may_fetch_ahead && self.spare.len() * 2 < self.block
     }
 
     /// The next write, whose result must go to [`finish`](Self::finish) before this is called again.
     pub fn next_write(&mut self) -> Option<Write> {
         let write = match self.queue.first() {
             Some((ticket, Request::Release)) => self.release(ticket),
-            Some((ticket, Request::Raise(next))) => {
-                let (floor, limit) = (self.floor.max(next.saturating_sub(1)), self.largest);
-                let action = Action::Add { amount: 0, floor, limit, minimum: next };
+            Some((ticket, Request::Set(setting))) => {
+                let action = Action::Set { setting, reserved: self.floor };
                 Some(Write { action, through: Some(ticket) })
             }
             Some((_, Request::Draw(_))) | None => {
@@ -120,20 +130,27 @@ impl CountState {
             }
         };
         self.is_writing = write.is_some();
+        self.being_set =
+            write.as_ref().filter(|write| write.sets_the_count()).and_then(|w| w.through);
         write
     }
 
     pub fn finish(&mut self, write: Write, result: Result<Outcome>) {
-        self.is_writing = false;
+        (self.is_writing, self.being_set, self.may_fetch_ahead) = (false, None, false);
         let prefetch = std::mem::take(&mut self.prefetch);
         match result {
             Err(error) => self.fail(&write, &error),
             Ok(outcome) => {
-                if let Action::Add { minimum, .. } = write.action {
-                    self.minimum = self.minimum.max(minimum);
+                if let Action::Set {
+                    setting: Setting::AtLeast(next) | Setting::Exactly(next),
+                    ..
+                } = write.action
+                {
+                    // Only of what is reserved already, since the raise may be taken back.
+                    self.minimum = self.minimum.max(next.min(self.floor + 1));
                 }
                 self.record(outcome, prefetch);
-                let is_reservation = matches!(write.action, Action::Add { amount: 1.., .. });
+                let is_reservation = matches!(write.action, Action::Reserve(_));
                 if let Some(ticket) = write.through.filter(|_| !is_reservation) {
                     self.queue.answer(ticket, Ok(Ranges::default()));
                 }
@@ -147,7 +164,7 @@ impl CountState {
     fn draws(&self) -> impl Iterator<Item = (Ticket, u64)> {
         self.queue.iter().map_while(|(ticket, request)| match request {
             Request::Draw(amount) => Some((ticket, amount)),
-            Request::Raise(_) | Request::Release => None,
+            Request::Set(_) | Request::Release => None,
         })
     }
 
@@ -162,17 +179,18 @@ impl CountState {
 
     fn reserve(&self, wanted: u64, through: Option<Ticket>) -> Option<Write> {
         // A prefetch is not added: its caller may be one of those now waiting.
-        let lacking = wanted.max(self.prefetch).checked_sub(self.spare.len()).filter(|&n| n > 0)?;
-        let room = self.largest.saturating_sub(self.last_seen.unwrap_or(0));
-        let (amount, limit) = (lacking.max(self.block.min(room)), self.largest);
-        Some(Write {
-            action: Action::Add { amount, floor: self.floor, limit, minimum: 0 },
-            through,
-        })
+        let lacking = wanted.max(self.prefetch).saturating_sub(self.spare.len());
+        if lacking == 0 && !self.is_running_low() {
+            return None;
+        }
+        let Self { allowed, floor: reserved, last_seen, .. } = *self;
+        let amount = lacking.max(self.block.min(allowed.left_after(last_seen.unwrap_or(0))));
+        let action = Action::Reserve(Reservation { allowed, amount, reserved, last_seen });
+        Some(Write { action, through })
     }
 
     fn release(&mut self, ticket: Ticket) -> Option<Write> {
-        self.prefetch = 0;
+        (self.prefetch, self.may_fetch_ahead) = (0, false);
         if let Some(after) = self.last_write.take()
             && let Some(counts) = self.spare.pop_ending_with(self.floor)
         {
@@ -191,6 +209,7 @@ impl CountState {
     fn record(&mut self, outcome: Outcome, prefetch: u64) {
         match outcome {
             Outcome::GivenBack => {}
+            Outcome::Set(last) => self.last_seen = Some(last),
             Outcome::Kept(counts) => {
                 self.floor = counts.end - 1;
                 self.last_seen = Some(self.floor);
@@ -201,6 +220,7 @@ impl CountState {
                     (self.floor, self.last_seen, self.last_write) =
                         (end, Some(end), Some(increment));
                     self.spare.insert(last + 1..end + 1);
+                    self.may_fetch_ahead = self.block > 1 && self.allowed.left_after(end) > 0;
                 }
                 None => {
                     self.last_seen = Some(last);
@@ -224,8 +244,9 @@ impl CountState {
 
     fn fail(&mut self, write: &Write, error: &Error) {
         // After a lost race, callers stay in the queue until their deadlines.
-        let will_retry =
-            error.kind() == ErrorKind::Busy && matches!(write.action, Action::Add { .. });
+        let will_retry = error.kind() == ErrorKind::Busy
+            && !error.is_outcome_unknown()
+            && !matches!(write.action, Action::GiveBack { .. });
         let covered = self.queue.iter().take_while(|&(ticket, _)| Some(ticket) <= write.through);
         for (ticket, _) in covered.collect::<Vec<_>>() {
             if !(will_retry && self.queue.has_caller(ticket)) {

@@ -1,6 +1,7 @@
 //! The source behind `{counter}`: draws on the right count, and prints what is drawn.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::time::Duration;
 
 use crate::clock::TimeSource;
@@ -8,10 +9,10 @@ use crate::error::{ErrorKind, Result};
 use crate::format::{Draft, Format, OrderNumber};
 use crate::generate::counter::{Counter, Drawn};
 use crate::generate::health::Health;
-use crate::namespace::{CountId, CountRecords, NEARLY_FULL};
+use crate::namespace::{CountId, CountRecords, Setting, nearly_full};
 use crate::store::Key;
 use crate::threads::{Waiter, report};
-use crate::time::UnixMs;
+use crate::time::{UnixMs, When};
 use crate::token::{Fields, Id};
 
 pub(crate) struct CountSource {
@@ -92,20 +93,47 @@ impl CountSource {
         Ok(numbers.into_iter().flatten().collect())
     }
 
-    pub async fn raise(
+    pub async fn set(
         &self,
+        setting: Setting,
+        when: When,
         fields: &Fields<'_>,
-        time: UnixMs,
-        next: u64,
         waiter: Waiter,
     ) -> Result<()> {
-        let draft = if self.records.continues_older_counts() {
+        let id = self.count_to_set(setting, when, fields)?;
+        self.counter.set(&id, setting, waiter).await
+    }
+
+    /// It fails if the template could not issue the count.
+    pub fn count_to_set(
+        &self,
+        setting: Setting,
+        when: When,
+        fields: &Fields<'_>,
+    ) -> Result<CountId> {
+        let draft = if self.records.depends_on_every_field() {
             self.format.draft(fields)?
         } else {
             self.format.draft_for_count(fields)?
         };
-        let fits = self.counter.raise(&self.records.count_of(&draft, time)?, next, waiter).await?;
-        if fits { Ok(()) } else { Err(self.format.counter_full(&draft, time)) }
+        let (time, allowed) = (self.time_of(when)?, self.counter.allowed);
+        match setting {
+            Setting::AtLeast(next) | Setting::Exactly(next) if next > allowed.end() => {
+                let error = self.format.counter_full(&draft, time);
+                Err(error.context(format_args!("the next count cannot be {next}")))
+            }
+            Setting::Exactly(next) if allowed.count_within(&(next..next + 1)) == 0 => {
+                Err(ErrorKind::OutOfRange.error(format!(
+                    "the template never issues count {next}; the next that it does is {}",
+                    allowed.after(next, 1)
+                )))
+            }
+            _ => self.records.count_of(&draft, time),
+        }
+    }
+
+    pub fn time_of(&self, when: When) -> Result<UnixMs> {
+        self.format.time_of(when, self.clock.now())
     }
 
     pub fn health(&self) -> Health {
@@ -122,8 +150,8 @@ impl CountSource {
             (None, _) => {}
         }
         let Some((left, key)) = health.counts_left.zip(fullest) else { return health };
-        if left <= self.counter.largest / NEARLY_FULL {
-            health.add_warning(self.nearly_full(&key, left));
+        if let Some(state) = nearly_full(left, self.counter.allowed, self.format.largest_count()) {
+            health.add_warning(about_count(&key, state));
         }
         match only_draft {
             Some(draft) if left == 0 => health.failed(self.format.counter_full(&draft, now)),
@@ -163,19 +191,15 @@ impl CountSource {
     }
 
     fn warn_if_nearly_full(&self, id: &CountId, count: u64) {
-        let left = self.counter.largest.saturating_sub(count);
-        if left <= self.counter.largest / NEARLY_FULL && self.counter.is_first_warning(id) {
-            report!(warn, "{}", self.nearly_full(&self.counter.key(id), left));
+        let (allowed, largest) = (self.counter.allowed, self.format.largest_count());
+        if let Some(state) = nearly_full(allowed.left_after(count), allowed, largest)
+            && self.counter.is_first_warning(id)
+        {
+            report!(warn, "{}", about_count(&self.counter.key(id), state));
         }
     }
+}
 
-    fn nearly_full(&self, key: &Key, left: u64) -> String {
-        format!(
-            "the count `{}` of namespace `{}` has {left} of {} left; widen the counter before it \
-             is full, and the count carries on",
-            key.name(),
-            key.namespace(),
-            self.counter.largest
-        )
-    }
+fn about_count(key: &Key, state: impl Display) -> String {
+    format!("the count `{}` of namespace `{}` {state}", key.name(), key.namespace())
 }

@@ -1,11 +1,12 @@
-//! The calls that only a counter has: choosing its period, peeking, and setting its count.
+//! The calls that only a counter has: choosing its period, and peeking.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 
 use super::{CountSource, OrderGenerator, Source};
 use crate::error::Result;
 use crate::format::OrderNumber;
 use crate::threads::{Waiter, block_on};
+use crate::time::When;
 use crate::token::{Fields, Id};
 
 impl OrderGenerator {
@@ -27,7 +28,7 @@ impl OrderGenerator {
     /// [`Config`](crate::ErrorKind::Config) for snowflakes and UUIDs, which hold the time of issue;
     /// otherwise as for [`generate`](Self::generate), also if the template cannot print the date.
     pub fn generate_at(&self, time: DateTime<Utc>, fields: &Fields<'_>) -> Result<OrderNumber> {
-        block_on(self.next_at(time, fields, Waiter::Thread))
+        block_on(self.next_at(time.into(), fields, Waiter::Thread))
     }
 
     /// Like [`generate_at`](Self::generate_at), and waits as
@@ -42,7 +43,39 @@ impl OrderGenerator {
         time: DateTime<Utc>,
         fields: &Fields<'_>,
     ) -> Result<OrderNumber> {
-        self.next_at(time, fields, Waiter::Task).await
+        self.next_at(time.into(), fields, Waiter::Task).await
+    }
+
+    /// Like [`generate_at`](Self::generate_at), for a document dated on a day of the format's zone.
+    ///
+    /// ```
+    /// # use orderflake::{Fields, Format, MemoryStore, OrderGenerator};
+    /// let format = Format::builder("INV-{date:%y%b}-{counter:4}").zone("America/New_York").build()?;
+    /// let invoices = OrderGenerator::builder(format).store(MemoryStore::new()).build()?;
+    /// assert_eq!(invoices.generate_on("2027-01-01".parse()?, &Fields::new())?, "INV-27JAN-0001");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`generate_at`](Self::generate_at).
+    pub fn generate_on(&self, day: NaiveDate, fields: &Fields<'_>) -> Result<OrderNumber> {
+        block_on(self.next_at(day.into(), fields, Waiter::Thread))
+    }
+
+    /// Like [`generate_on`](Self::generate_on), and waits as
+    /// [`generate_async`](Self::generate_async) does.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generate_at`](Self::generate_at).
+    #[cfg(feature = "tokio")]
+    pub async fn generate_on_async(
+        &self,
+        day: NaiveDate,
+        fields: &Fields<'_>,
+    ) -> Result<OrderNumber> {
+        self.next_at(day.into(), fields, Waiter::Task).await
     }
 
     /// The number that [`generate`](Self::generate) would give now. It reserves nothing, so another
@@ -72,51 +105,14 @@ impl OrderGenerator {
         Err(self.format.counter_full(&draft, time))
     }
 
-    /// Makes the current period's next count at least `next`, to continue an existing series. It
-    /// never lowers a count, and later periods still start at 1.
-    ///
-    /// `fields` needs only the counter's `per=` fields, if it has any; but it needs them all if the
-    /// template continues an older one's count. The call blocks on the store.
-    ///
-    /// ```
-    /// # use orderflake::{Fields, Format, MemoryStore, OrderGenerator};
-    /// let format = Format::new("SO-{counter:5}")?;
-    /// let orders = OrderGenerator::builder(format).store(MemoryStore::new()).build()?;
-    /// orders.start_count_at(4711, &Fields::new())?;
-    /// assert_eq!(orders.generate(&Fields::new())?, "SO-04711");
-    /// # Ok::<(), orderflake::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Config`](crate::ErrorKind::Config) if the template has no counter; otherwise as for
-    /// [`generate`](Self::generate).
-    pub fn start_count_at(&self, next: u64, fields: &Fields<'_>) -> Result<()> {
-        self.start_count_in_period(self.counts("count")?.clock.now().to_utc(), next, fields)
-    }
-
-    /// Like [`start_count_at`](Self::start_count_at), for the period that holds `time`.
-    ///
-    /// # Errors
-    ///
-    /// As for [`start_count_at`](Self::start_count_at).
-    pub fn start_count_in_period(
-        &self,
-        time: DateTime<Utc>,
-        next: u64,
-        fields: &Fields<'_>,
-    ) -> Result<()> {
-        block_on(self.counts("count")?.raise(fields, time.into(), next, Waiter::Thread))
-    }
-
     async fn next_at(
         &self,
-        time: DateTime<Utc>,
+        when: When,
         fields: &Fields<'_>,
         waiter: Waiter,
     ) -> Result<OrderNumber> {
         let (counts, draft) = (self.counts("time from the caller")?, self.format.draft(fields)?);
-        counts.print(&draft, time.into(), waiter, counts.counter.max_wait).await
+        counts.print(&draft, counts.time_of(when)?, waiter, counts.counter.max_wait).await
     }
 
     /// `given` names what the caller passed, for the error if the template has no counter.

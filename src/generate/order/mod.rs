@@ -3,6 +3,7 @@
 mod batch;
 mod count_source;
 mod counts;
+mod set_next;
 #[cfg(feature = "uuid")]
 mod uuid;
 
@@ -111,14 +112,19 @@ impl OrderGenerator {
 
     /// A snapshot for readiness probes and metrics.
     pub fn health(&self) -> Health {
-        let (health, clock) = match &self.source {
+        let (mut health, clock) = match &self.source {
             Source::Snowflakes(ids) => (ids.health(), &ids.0.issuer.clock),
             Source::Counter(counts) => (counts.health(), &counts.clock),
             #[cfg(feature = "uuid")]
             Source::Uuids(uuids) => (uuids.health(), &uuids.clock),
         };
         match self.format.check_alive(clock.now()) {
-            Ok(()) => health,
+            Ok(()) => {
+                if let Some(warning) = self.format.expiry_warning(clock.now()) {
+                    health.add_warning(warning);
+                }
+                health
+            }
             Err(expired) => health.failed(expired),
         }
     }

@@ -15,7 +15,9 @@ use super::simulation::setting;
 use crate::error::Result;
 use crate::generate::counter::queue::{Request, Ticket};
 use crate::generate::counter::state::CountState;
+use crate::namespace::Setting;
 use crate::store::{Increment, Key, Record, Store, Version};
+use crate::token::AllowedCounts;
 
 const STEPS: usize = 200;
 const MAX_NESTING: u8 = 3;
@@ -24,7 +26,7 @@ const MAX_NESTING: u8 = 3;
 enum Faults {
     /// Callers still time out and cancel, and processes still race.
     None,
-    /// Also crashes, raises, give-backs, lost replies, and late or repeated writes.
+    /// Also crashes, raises and their undoing, give-backs, lost replies, and late or repeated writes.
     All,
     IgnoredVersions,
     ResentAdds,
@@ -41,7 +43,7 @@ struct Process {
 
 struct World {
     faults: Faults,
-    largest: u64,
+    allowed: AllowedCounts,
     key: Key,
     rng: RefCell<Rng>,
     nesting: Cell<u8>,
@@ -128,7 +130,7 @@ impl World {
     fn boot(&self) -> Rc<Process> {
         let block = if self.roll(2) == 0 { 1 } else { 1 + self.roll(8) };
         Rc::new(Process {
-            state: CountState::new(self.largest, block).into(),
+            state: CountState::new(self.allowed, block).into(),
             adds_on_server: self.roll(2) == 0,
             ..Process::default()
         })
@@ -156,7 +158,10 @@ impl World {
     fn issue(&self, counts: impl IntoIterator<Item = u64>) {
         for count in counts {
             self.require(self.issued.borrow_mut().insert(count), "a count repeated");
-            self.require((1..=self.largest).contains(&count), "a count is out of range");
+            self.require(
+                self.allowed.count_within(&(count..count + 1)) == 1,
+                "a count is out of range",
+            );
         }
     }
 
@@ -187,7 +192,11 @@ impl World {
     fn submit(&self, process: &Process) {
         let request = match self.roll(3) {
             _ if self.fails(5) => Request::Release,
-            _ if self.fails(12) => Request::Raise(self.roll(self.largest / 4)),
+            _ if self.fails(6) => {
+                let count = 1 + self.roll(self.allowed.end() / 2 + 1);
+                let settings = [Setting::AtLeast(count), Setting::Exactly(count), Setting::Rewrite];
+                Request::Set(settings[self.roll(3) as usize])
+            }
             0 => Request::Draw(1 + self.roll(12)),
             _ => Request::Draw(1),
         };
@@ -251,9 +260,11 @@ impl World {
 fn play(seed: u64, faults: Faults) -> (usize, BTreeSet<&'static str>) {
     let (mut rng, mut network) = (Rng::with_seed(seed), Network::default());
     network.ignores_versions = faults == Faults::IgnoredVersions;
+    let (start, step) = if rng.bool() { (1, 1) } else { (rng.u64(1..20), rng.u64(1..4)) };
+    let allowed = AllowedCounts::new(start, rng.u64(20..1000), step);
     let world = Rc::new(World {
         faults,
-        largest: rng.u64(20..1000),
+        allowed: allowed.unwrap(),
         key: Key::new("shop", "count"),
         rng: rng.into(),
         nesting: 0.into(),
@@ -270,7 +281,7 @@ fn play(seed: u64, faults: Faults) -> (usize, BTreeSet<&'static str>) {
     world.drain();
 
     let issued = world.issued.take();
-    let has_gap = issued.last().is_some_and(|&last| last != issued.len() as u64);
+    let has_gap = issued.last().is_some_and(|&last| last != world.allowed.nth(issued.len() as u64));
     world.require(!has_gap || faults != Faults::None, "a gap");
     (issued.len(), world.violations.take())
 }

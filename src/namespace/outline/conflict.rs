@@ -163,7 +163,7 @@ impl Outline {
             let (role, content) = match kind {
                 Kind::Literal(literal) => (Role::Literal, Content::Literal(*literal)),
                 Kind::Date(directive) => {
-                    (Role::Date(*directive), Content::Slot(vec![directive.values(&(0..=9999))]))
+                    (Role::Date(*directive), Content::Slot(directive.widths(&(0..=9999))))
                 }
                 Kind::Field(chars, widths) => (Role::Field(0), any(*chars, widths.clone())),
                 Kind::Coordinate(part, width) => {

@@ -1,11 +1,16 @@
 //! A counter's number without its count and check, and which count a template keeps for it.
 
+use chrono::NaiveDate;
+
 use super::typed::{SEPARATOR, Separators};
-use super::{Kind, Outline, Segment, date_width};
-use crate::format::Format;
+use super::{Kind, Outline, Segment, date_piece};
+use crate::format::{Format, Series};
 use crate::text::{FILLER, Place, Text};
-use crate::time::{Period, Zone};
+use crate::time::{Period, Unit, Zone};
 use crate::token::{Dates, Directives};
+
+/// Every directive can print it.
+const ANY_DAY: NaiveDate = NaiveDate::from_yo_opt(2025, 1).unwrap();
 
 /// Its literals are as parsing sees them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +23,8 @@ pub(in crate::namespace) struct Frame {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Byte {
     Fixed(u8),
-    /// Of a field that `per=` does not name, so the count is the same whatever it is.
+    /// Of a field that `per=` does not name, or of a date within the period, so the count is the same
+    /// whatever it is.
     Free(u8),
     Count,
 }
@@ -54,24 +60,27 @@ pub(in crate::namespace) struct FrameReader {
     outline: Outline,
     as_printed: Vec<Segment>,
     prefix: String,
+    /// Whether the dates within a period are free.
+    spans_dates: bool,
     /// For the directives' digits, one after another.
     dates: Dates,
 }
 
 impl FrameReader {
     /// `None` if the outline's dates make no sense, as only a damaged record's can.
-    pub fn new(outline: Outline) -> Option<Self> {
+    pub fn new(outline: Outline, spans_dates: bool) -> Option<Self> {
         let (mut directives, mut places, mut end) = (Vec::new(), Vec::new(), 0);
         for kind in outline.kinds() {
             if let &Kind::Date(directive) = kind {
                 directives.push(directive);
-                places.push(Place::new(end..end + date_width(directive)));
-                end += date_width(directive);
+                let width = date_piece(directive).max_length();
+                places.push(Place::new(end..end + width));
+                end += width;
             }
         }
         let dates = Dates::new(Directives::new(directives).ok()?, places, Zone::parse("UTC").ok()?);
         let (prefix, typed) = (outline.count_prefix(), outline.as_typed(Separators::All));
-        Some(Self { outline: typed, as_printed: outline.segments, prefix, dates })
+        Some(Self { outline: typed, as_printed: outline.segments, prefix, spans_dates, dates })
     }
 
     pub(super) fn padding(&self) -> u8 {
@@ -93,11 +102,41 @@ impl FrameReader {
         let printed = format.plan().slots.pieces.iter().map(|piece| {
             slots.as_bytes()[piece.place.range()].iter().copied().filter(|&b| b != FILLER).collect()
         });
-        self.frame(&printed.collect::<Vec<_>>())
+        self.frame(&printed.collect::<Vec<_>>(), self.spans_dates)
+    }
+
+    /// The frame of some number that draws on this count. `None` if the template prints none.
+    pub fn frame_in(&self, series: &Series) -> Option<Frame> {
+        let is_for_ever = self.outline.reset == Unit::Forever;
+        let day = if is_for_ever { ANY_DAY } else { series.period.first_day() };
+        let mut dates = Text::new(&"0".repeat(self.dates.place.range().end))?;
+        self.dates.print(self.dates.start_of(day).ok()?, &mut dates).ok()?;
+        let mut dates = dates.as_bytes().iter().copied();
+        let mut per = series.fields.split('+');
+
+        let mut printed = Vec::new();
+        for run in self.outline.segments.chunk_by(|a, b| a.per.is_some() && a.per == b.per) {
+            printed.push(match (&run[0].kind, run[0].per) {
+                (_, Some(_)) => per.next()?.bytes().filter(u8::is_ascii_alphanumeric).collect(),
+                (Kind::Date(directive), _) => {
+                    let slot = dates.by_ref().take(date_piece(*directive).max_length());
+                    slot.filter(|&byte| byte != FILLER).collect()
+                }
+                (Kind::Field(chars, widths), _) => vec![chars.iter().next()?; *widths.start()],
+                _ => Vec::new(),
+            });
+            printed.extend(run[1..].iter().map(|_| Vec::new()));
+        }
+        Some(self.frame(&printed, true))
+    }
+
+    /// The name of the template's own record for a count.
+    pub fn record_name(&self, series: &Series) -> String {
+        format!("{}/{}/{}", self.prefix, series.period, series.fields)
     }
 
     /// `printed` has the bytes of each token's segment.
-    fn frame(&self, printed: &[Vec<u8>]) -> Frame {
+    fn frame(&self, printed: &[Vec<u8>], spans_dates: bool) -> Frame {
         let mut bytes = Vec::new();
         for (segment, printed) in self.outline.segments.iter().zip(printed) {
             match (&segment.kind, segment.per) {
@@ -105,28 +144,32 @@ impl FrameReader {
                 (Kind::Check(..), _) => {}
                 (Kind::Literal(_), _) => bytes.extend(segment.kind.mark().bytes().map(Byte::Fixed)),
                 (Kind::Field(..), None) => bytes.extend(printed.iter().copied().map(Byte::Free)),
+                (Kind::Date(date), _) if spans_dates && date.unit() > self.outline.reset => {
+                    bytes.extend(printed.iter().copied().map(Byte::Free));
+                }
                 _ => bytes.extend(printed.iter().copied().map(Byte::Fixed)),
             }
         }
         Frame { bytes, has_varying_field: self.outline.has_varying_field() }
     }
 
-    /// If the template prints this frame: the frame as it sees it, and the name of its own record
-    /// for it. With `change_free`, free bytes are replaced by the template's literals.
-    pub fn read(&self, frame: &Frame, change_free: bool) -> Option<(Frame, String)> {
+    /// If the template prints this frame: the frame as it sees it, and which of its counts that
+    /// is. With `change_free`, free bytes are replaced by the template's literals.
+    pub fn read(&self, frame: &Frame, change_free: bool) -> Option<(Frame, Series)> {
         let matches_separators = frame.has_varying_field || self.outline.has_varying_field();
         let mut bytes = frame.bytes.clone();
         bytes.retain(|&byte| matches_separators || byte != Byte::Fixed(SEPARATOR as u8));
         let mut printed = Vec::new();
         self.fit(0, &bytes, Fit { change_free, matches_separators }, &mut printed).then_some(())?;
 
-        let own = self.frame(&printed);
+        let own = self.frame(&printed, self.spans_dates);
         let (mut digits, mut per) = (Vec::new(), Vec::<Vec<u8>>::new());
         for (segment, mut bytes) in self.as_printed.iter().zip(printed) {
             if let Kind::Literal(literal) = segment.kind {
                 bytes = literal.to_string().into();
             }
-            if let Kind::Date(_) = segment.kind {
+            if let Kind::Date(directive) = segment.kind {
+                bytes.resize(date_piece(directive).max_length(), FILLER);
                 digits.extend(&bytes);
             }
             if let Some(index) = segment.per {
@@ -137,8 +180,8 @@ impl FrameReader {
         self.dates.read(&digits).ok()?;
         let day = self.dates.printed(&digits).ok()?.days().map(|days| *days.start());
         let period = Period::containing(self.outline.reset, day.unwrap_or_default());
-        let per = String::from_utf8(per.join(&b'+')).ok()?;
-        Some((own, format!("{}/{period}/{per}", self.prefix)))
+        let fields = str::from_utf8(&per.join(&b'+')).ok()?.try_into().ok()?;
+        Some((own, Series { period, fields }))
     }
 
     /// Fills `printed` with each segment's bytes, from the segment at `index` on.
@@ -153,7 +196,10 @@ impl FrameReader {
         };
         let widths = match &segment.kind {
             Kind::Literal(_) => literal.len()..=literal.len(),
-            Kind::Date(directive) => date_width(*directive)..=date_width(*directive),
+            Kind::Date(directive) => {
+                let piece = date_piece(*directive);
+                piece.min_length()..=piece.max_length()
+            }
             Kind::Field(_, widths) => widths.clone(),
             Kind::Id(_) => {
                 while let [Byte::Fixed(byte) | Byte::Free(byte), after @ ..] = rest
@@ -189,6 +235,7 @@ impl FrameReader {
             };
             let fits = |&byte: &u8| match segment.kind {
                 Kind::Field(chars, _) => chars.contains(byte.into()),
+                Kind::Date(directive) if !directive.is_padded() => byte.is_ascii_alphanumeric(),
                 _ => wanted.map_or(byte.is_ascii_digit(), |wanted| byte == wanted),
             };
             let Some(byte) = byte.filter(fits) else { return false };

@@ -16,9 +16,9 @@ pub(crate) use self::conflict::Relation;
 pub(super) use self::frame::{Frame, FrameReader};
 pub(super) use self::frame_index::FrameIndex;
 use crate::format::Format;
-use crate::text::{Alphabet, Chars};
+use crate::text::{Alphabet, Chars, Place};
 use crate::time::Unit;
-use crate::token::{Coordinate, Directive, Piece, Role};
+use crate::token::{Content, Coordinate, Directive, Piece, Role};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Outline {
@@ -117,6 +117,17 @@ impl Outline {
         self.key.is_some() && !self.scrambles_each && self.segments.iter().any(|s| s.per.is_some())
     }
 
+    /// Whether it prints dates or fields that the other does too, but its counts are not kept by the
+    /// same ones. Where two such share texts, the later cannot count as it says.
+    pub fn divides_counts_unlike(&self, other: &Self) -> bool {
+        let is_field = |segment: &&Segment| matches!(segment.kind, Kind::Field(..));
+        let fields = |outline: &Self| outline.segments.iter().filter(is_field).count();
+        let per = |outline: &Self| outline.segments.iter().filter_map(|segment| segment.per).max();
+        let both = |has: &dyn Fn(&Self) -> bool| has(self) && has(other);
+        (both(&|outline| outline.directives().next().is_some()) && self.reset != other.reset)
+            || (both(&|outline| fields(outline) > 0) && per(self) != per(other))
+    }
+
     /// Whether both print dates, but not the same ones.
     pub fn has_other_dates_than(&self, other: &Self) -> bool {
         let [ours, theirs]: [Vec<_>; 2] =
@@ -189,7 +200,7 @@ impl Outline {
     }
 
     /// Whether its count restarts as its date changes, or else once a day.
-    fn has_usual_reset(&self) -> bool {
+    pub fn has_usual_reset(&self) -> bool {
         let finest = self.directives().map(Directive::unit).max().unwrap_or(Unit::Forever);
         self.reset == finest.min(Unit::Day)
     }
@@ -198,11 +209,23 @@ impl Outline {
         self.kinds().any(|kind| matches!(kind, Kind::Id(w) if w.start() < w.end()))
     }
 
+    /// A date counts as a field.
     fn has_varying_field(&self) -> bool {
-        self.kinds().any(|kind| matches!(kind, Kind::Field(_, w) if w.start() < w.end()))
+        self.kinds().any(|kind| match kind {
+            Kind::Field(_, widths) => widths.start() < widths.end(),
+            Kind::Date(directive) => !directive.is_padded() && date_piece(*directive).varies(),
+            _ => false,
+        })
     }
 }
 
+/// The directive's slot, as if it stood alone.
+fn date_piece(directive: Directive) -> Piece {
+    let content = Content::Slot(directive.widths(&(0..=9999)));
+    Piece { role: Role::Date(directive), place: Place::default(), content }
+}
+
+/// In the shortest number.
 fn date_width(directive: Directive) -> usize {
-    directive.values(&(0..=9999)).width()
+    date_piece(directive).min_length()
 }

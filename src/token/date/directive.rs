@@ -7,8 +7,9 @@ use std::ops::RangeInclusive;
 
 use chrono::Datelike;
 
-use crate::text::{Alphabet, Values};
+use crate::text::{Alphabet, FILLER, Values, decimal};
 use crate::time::{LocalTime, Period, Unit, UnixMs};
+use crate::token::Reason;
 
 /// The years that two digits stand for.
 pub(super) const SHORT_YEARS: RangeInclusive<i32> = 2000..=2099;
@@ -39,6 +40,8 @@ pub(crate) struct Part {
     pub within: Unit,
     pub values: RangeInclusive<u16>,
     value: fn(&LocalTime, UnixMs) -> u32,
+    /// The text of each value, if that is not its padded digits.
+    texts: Option<&'static [&'static str]>,
 }
 
 impl PartialEq for Part {
@@ -50,15 +53,31 @@ impl PartialEq for Part {
 const A_DAY: &str = "a day of the calendar";
 const A_TIME: &str = "a time of day";
 
+const MONTHS: [&str; 12] =
+    ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"];
+const ROMAN: [&str; 12] =
+    ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"];
+const UNPADDED: [&str; 31] = [
+    "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16", "17",
+    "18", "19", "20", "21", "22", "23", "24", "25", "26", "27", "28", "29", "30", "31",
+];
+
+/// The usual spelling of a unit comes before its others.
 #[rustfmt::skip]
-pub(super) static PARTS: [Part; 9] = {
+pub(super) static PARTS: [Part; 13] = {
     use Unit::{Day, Hour, Millisecond, Minute, Month, Quarter, Second, Week, WeekYear};
     const YEAR: Unit = Unit::YEAR;
+    const MONTH: Part = part("%m", "month", "a month", (Month, YEAR), 1..=12, |t, _| t.date.month());
+    const DAY: Part = part("%d", "day", A_DAY, (Day, Month), 1..=31, |t, _| t.date.day());
     [
         part("%q", "quarter", "a quarter", (Quarter, YEAR), 1..=4, |t, _| t.date.quarter()),
-        part("%m", "month", "a month", (Month, YEAR), 1..=12, |t, _| t.date.month()),
+        MONTH,
+        Part { spelling: "%-m", texts: Some(UNPADDED.split_at(12).0), ..MONTH },
+        Part { spelling: "%b", texts: Some(&MONTHS), ..MONTH },
+        Part { spelling: "%(roman)", texts: Some(&ROMAN), ..MONTH },
         part("%V", "week", "a week of the year", (Week, WeekYear), 1..=53, |t, _| t.date.iso_week().week()),
-        part("%d", "day", A_DAY, (Day, Month), 1..=31, |t, _| t.date.day()),
+        DAY,
+        Part { spelling: "%-d", texts: Some(&UNPADDED), ..DAY },
         part("%j", "day of the year", A_DAY, (Day, YEAR), 1..=366, |t, _| t.date.ordinal()),
         part("%H", "hour", A_TIME, (Hour, Day), 0..=23, |t, _| t.second_of_day / 3600),
         part("%M", "minute", A_TIME, (Minute, Hour), 0..=59, |t, _| t.second_of_day / 60 % 60),
@@ -75,7 +94,7 @@ const fn part(
     values: RangeInclusive<u16>,
     value: fn(&LocalTime, UnixMs) -> u32,
 ) -> Part {
-    Part { spelling, name, expected, unit, within, values, value }
+    Part { spelling, name, expected, unit, within, values, value, texts: None }
 }
 
 impl Year {
@@ -117,8 +136,54 @@ impl Directive {
         if let Self::Year(year) = self { Some(year) } else { None }
     }
 
-    /// What it can print, if the calendar year is one of `years`.
-    pub fn values(self, years: &RangeInclusive<i32>) -> Values {
+    /// Whether it prints its value as digits of one width.
+    pub fn is_padded(self) -> bool {
+        self.texts().is_none()
+    }
+
+    #[inline]
+    fn texts(self) -> Option<&'static [&'static str]> {
+        if let Self::Part(part) = self { part.texts } else { None }
+    }
+
+    /// What it can print at each width, shortest first, if the calendar year is one of `years`.
+    pub fn widths(self, years: &RangeInclusive<i32>) -> Vec<Values> {
+        let Some(mut texts) = self.texts().map(<[_]>::to_vec) else {
+            return vec![self.padded_values(years)];
+        };
+        texts.sort_by_key(|text| text.len());
+        let of_one_width = |texts: &[&str]| match (texts[0].parse(), texts[texts.len() - 1].parse())
+        {
+            (Ok(low), Ok(high)) => Values::numbers(&Alphabet::DECIMAL, texts[0].len(), low..=high),
+            _ => Values::exactly(texts.iter().map(|text| text.as_bytes())),
+        };
+        texts.chunk_by(|a, b| a.len() == b.len()).map(of_one_width).collect()
+    }
+
+    /// `value` is what [`printed`](Self::printed) gave.
+    #[inline]
+    pub(super) fn write(self, value: u32, slot: &mut [u8]) {
+        let Some(texts) = self.texts() else { return decimal::write(slot, value.into()) };
+        let text = texts[value as usize - 1].as_bytes();
+        slot.fill(FILLER);
+        slot[..text.len()].copy_from_slice(text);
+    }
+
+    /// The inverse of [`write`](Self::write).
+    #[inline]
+    pub(super) fn read(self, slot: &[u8]) -> Result<u16, Reason> {
+        let Self::Part(Part { texts: Some(texts), expected, .. }) = self else {
+            return decimal::read(slot).map(|value| value as u16).ok_or(Reason::Unexpected);
+        };
+        let printed = &slot[..slot.iter().take_while(|&&byte| byte != FILLER).count()];
+        match texts.iter().position(|text| text.as_bytes() == printed) {
+            Some(index) => Ok(index as u16 + 1),
+            None if matches!(printed, [b'0', b'1'..=b'9']) => Err(Reason::Padding),
+            None => Err(Reason::Not(expected)),
+        }
+    }
+
+    fn padded_values(self, years: &RangeInclusive<i32>) -> Values {
         let (width, low, high) = match self {
             Self::Part(Part { values, .. }) => {
                 let (low, high) = (u32::from(*values.start()), u32::from(*values.end()));

@@ -12,8 +12,7 @@ use arrayvec::ArrayVec;
 use chrono::NaiveDate;
 
 pub(crate) use self::directive::Directive;
-pub(crate) use self::pattern::DatePattern;
-pub(super) use self::pattern::token_for;
+pub(crate) use self::pattern::{DatePattern, token_for};
 use self::plain::PlainDate;
 use self::reading::PrintedDate;
 pub(crate) use self::rules::Directives;
@@ -97,9 +96,34 @@ impl Dates {
         self.has_short_year().then(|| self.zone.start_of(self.printable.end))
     }
 
-    /// The scrambling tweak: the digits that the directives print, in order.
+    /// The scrambling tweak: the digits that the directives print, in order. A month or day has two,
+    /// however it is spelled.
     pub fn tweak(&self, text: &[u8]) -> ArrayVec<u8, MAX_NUMBER_BYTES> {
-        self.slots.iter().flat_map(|(_, place)| &text[place.range()]).copied().collect()
+        let mut digits = ArrayVec::new();
+        for &(directive, place) in &self.slots {
+            let slot = &text[place.range()];
+            if directive.is_padded() {
+                digits.extend(slot.iter().copied());
+            } else {
+                let mut two = [0; 2];
+                decimal::write(&mut two, directive.read(slot).map_or(0, u64::from));
+                digits.extend(two);
+            }
+        }
+        digits
+    }
+
+    /// When a local day begins.
+    pub fn start_of(&self, day: NaiveDate) -> Result<UnixMs> {
+        // Where clocks change at midnight, the day's first hour is not the usual one.
+        let start = self.zone.start_of(day);
+        for hours in 0..=2 {
+            let time = UnixMs(start.0 + hours * Unit::Hour.longest_ms());
+            if self.zone.local(time).is_none_or(|local| local.date == day) {
+                return self.local(time).map(|_| time);
+            }
+        }
+        Err(ErrorKind::OutOfRange.error(format!("{} has no day {day}; choose another", self.zone)))
     }
 
     /// The wall-clock time, if its year can be printed.
@@ -113,7 +137,7 @@ impl Dates {
     pub fn print(&self, time: UnixMs, text: &mut Text) -> Result<LocalTime> {
         let local = self.local(time)?;
         for &(directive, place) in &self.slots {
-            decimal::write(text.slot(place), directive.printed(&local, time).into());
+            directive.write(directive.printed(&local, time), text.slot(place));
         }
         Ok(local)
     }

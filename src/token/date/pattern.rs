@@ -47,6 +47,7 @@ impl DatePattern {
         // Other patterns may print these words, as they did before the options existed.
         let is_new = |d: Directive| {
             d.year().is_some_and(|year| year.shift != 0)
+                || !d.is_padded()
                 || matches!(d.unit(), Unit::Quarter | Unit::Week)
         };
         if parsed.directives().any(is_new)
@@ -90,10 +91,10 @@ impl DatePattern {
         Ok(parsed)
     }
 
-    /// The directive that `text` starts with, and its length.
+    /// The directive that a shape of version 0.1 starts with, and its length.
     #[cfg(feature = "generate")]
     pub fn leading_directive(text: &str) -> Option<(Directive, usize)> {
-        text.starts_with('%').then(|| directive(text).ok())?
+        text.starts_with('%').then(|| directive(text).ok())?.filter(|(found, _)| found.is_padded())
     }
 
     pub fn directives(&self) -> impl Iterator<Item = Directive> {
@@ -114,7 +115,7 @@ impl DatePattern {
             match element {
                 Element::Literal(c) => _ = stencil.push(Role::Literal, Content::Literal(c))?,
                 Element::Directive(d) => {
-                    places.push(stencil.push_slot(Role::Date(d), d.values(years))?)
+                    places.push(stencil.push(Role::Date(d), Content::Slot(d.widths(years)))?)
                 }
             }
         }
@@ -159,9 +160,10 @@ fn unknown_directive(text: &str) -> String {
         "%T" => "write `%H:%M:%S`",
         "%W" | "%U" | "%w" => "write `%G-%V` for the ISO week and its year",
         "%Q" => "write `%q` for the quarter",
-        "%b" | "%B" => "write `%m` for the month",
-        "%(" => "a shifted year is written like `%(Y+543)` or `%(y+1)`",
-        _ => "use %Y %y %q %m %d %j %G %g %V %H %M %S or %3f",
+        "%B" | "%h" => "write `%b` for the month as JAN to DEC",
+        "%e" | "%-" => "write `%-d` or `%-m` for the day or month with no leading zero",
+        "%(" => "write `%(roman)` for the month, or a shifted year like `%(Y+543)` or `%(y+1)`",
+        _ => "use %Y %y %q %m %b %d %j %G %g %V %H %M %S or %3f",
     };
     format!("`{directive}` is not a directive here; {fix}")
 }
@@ -189,6 +191,7 @@ fn respell(pattern: &str) -> String {
             ('y', 2) => spelled += "%y",
             ('y', _) => spelled += "%Y",
             ('m', _) if after_hour => spelled += "%M",
+            ('m', 3..) => spelled += "%b",
             ('m', _) => spelled += "%m",
             ('q', _) => spelled += "%q",
             ('w', _) => spelled += "%V",

@@ -28,7 +28,11 @@ impl PlainDate {
         let day = month.and(place(Unit::Day, Unit::Month));
         let is_shifted = slots.iter().any(|(d, _)| d.year().is_some_and(|year| year.shift != 0));
         let has_others = slots.len() != 1 + month.iter().chain(&day).count();
-        (!is_shifted && !has_others).then_some(Self { year, month, day })
+        (!is_shifted && !has_others && slots.iter().all(|(d, _)| d.is_padded())).then_some(Self {
+            year,
+            month,
+            day,
+        })
     }
 
     /// `None` if the date is not valid. The general reading then says why.

@@ -7,7 +7,7 @@ use chrono::{Datelike, NaiveDate};
 
 use super::directive::Directive;
 use super::{DRIFT, Dates, Shown};
-use crate::text::{MAX_NUMBER_BYTES, Place, decimal};
+use crate::text::{MAX_NUMBER_BYTES, Place};
 use crate::time::{LocalTime, Period, Unit, UnixMs, midnight};
 use crate::token::{ReadError, Reason};
 
@@ -28,9 +28,8 @@ impl<'a> PrintedDate<'a> {
         let mut values = ArrayVec::new();
         for &(directive, place) in &dates.slots {
             let printed =
-                decimal::read(&text[place.range()]).ok_or(Reason::Unexpected.at(place))?;
-            let value =
-                directive.meaning(printed as u16).map_err(|not| Reason::Not(not).at(place))?;
+                directive.read(&text[place.range()]).map_err(|reason| reason.at(place))?;
+            let value = directive.meaning(printed).map_err(|not| Reason::Not(not).at(place))?;
             let differs = |(&(earlier, _), &was): (&(Directive, Place), &u16)| {
                 was != value
                     && earlier.unit() == directive.unit()

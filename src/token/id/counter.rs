@@ -1,5 +1,6 @@
 //! `{counter}`: a count from 1, kept for each period and each value of some fields.
 
+use super::allowed::AllowedCounts;
 use super::slot::Slot;
 use super::{IdContext, IdSpec};
 use crate::time::Unit;
@@ -13,7 +14,10 @@ pub(crate) struct Counter {
     /// The indexes of the `per=` fields, in the template's order.
     pub per: Vec<usize>,
     pub reset: Unit,
+    /// The greatest count that it prints and reads.
     pub largest: u64,
+    /// The counts that it issues.
+    pub allowed: AllowedCounts,
 }
 
 impl Counter {
@@ -26,7 +30,8 @@ impl Counter {
         let slot = Slot::new(spec.alphabet, context.widths(spec, width, needed));
         let largest = slot.largest_in(*slot.widths.end());
         let largest = if spec.grows { largest.min(LARGEST_GROWING) } else { largest };
-        Ok((Self { per: per(spec, context)?, reset: reset(spec, context)?, largest }, slot))
+        let (per, reset) = (per(spec, context)?, reset(spec, context)?);
+        Ok((Self { per, reset, largest, allowed: allowed(spec, largest)? }, slot))
     }
 
     /// Whether the count restarts as the printed date changes, and so needs a complete date.
@@ -40,6 +45,18 @@ impl Counter {
         let count = slot.read(token, not_a_count)?;
         (1..=self.largest).contains(&count).then_some(count).ok_or(not_a_count)
     }
+}
+
+fn allowed(spec: &IdSpec<'_>, largest: u64) -> Result<AllowedCounts, String> {
+    let (start, end) = (spec.start.unwrap_or(1), spec.end.unwrap_or(largest));
+    if start.max(end) > largest {
+        let option = if start > largest { format!("start={start}") } else { format!("end={end}") };
+        return Err(format!(
+            "`{option}` does not fit the counter, which stops at {largest}; widen it"
+        ));
+    }
+    AllowedCounts::new(start, end, spec.step.unwrap_or(1))
+        .ok_or_else(|| format!("`start={start}` is past `end={end}`; correct one of them"))
 }
 
 fn per(spec: &IdSpec<'_>, context: &IdContext<'_>) -> Result<Vec<usize>, String> {

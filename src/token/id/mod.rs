@@ -1,5 +1,6 @@
 //! The token that makes a number unique. Only this folder matches on which one it is.
 
+mod allowed;
 mod compile;
 mod coordinate;
 mod counter;
@@ -16,6 +17,8 @@ use arrayvec::ArrayVec;
 use chrono::NaiveDate;
 use fastrand::Rng;
 
+#[cfg(feature = "generate")]
+pub(crate) use self::allowed::AllowedCounts;
 pub(crate) use self::compile::IdContext;
 pub(crate) use self::coordinate::Coordinate;
 use self::counter::Counter;
@@ -162,7 +165,7 @@ impl IdToken {
         self.scrambler.as_ref()?.fingerprint()
     }
 
-    /// A made-up id from as near to `time` as the format allows. A count is at most `count`.
+    /// A made-up id from as near to `time` as the format allows. A count is among the first `count`.
     pub fn sample(&self, time: UnixMs, count: u64, rng: &mut Rng) -> Option<Id> {
         let layout = &self.snowflakes.layout;
         Some(match &self.scheme {
@@ -171,7 +174,9 @@ impl IdToken {
                 worker: rng.u32(..layout.workers()),
                 sequence: rng.u32(..layout.sequences()),
             }),
-            Scheme::Counter(counter) => Id::Count(rng.u64(1..=count.min(counter.largest)), time),
+            Scheme::Counter(Counter { allowed, .. }) => {
+                Id::Count(allowed.nth(rng.u64(1..=count.min(allowed.total()))), time)
+            }
             Scheme::Uuid => Id::Uuid(UuidBits::sample(time, rng.u64(..))),
             Scheme::Unreadable => return None,
         })

@@ -28,6 +28,9 @@ pub(crate) struct IdSpec<'a> {
     pub(super) scrambles_each: bool,
     pub(super) per: Option<&'a str>,
     pub(super) reset: Option<Unit>,
+    pub(super) start: Option<u64>,
+    pub(super) end: Option<u64>,
+    pub(super) step: Option<u64>,
 }
 
 impl<'a> IdSpec<'a> {
@@ -42,6 +45,9 @@ impl<'a> IdSpec<'a> {
             scrambles_each: false,
             per: None,
             reset: None,
+            start: None,
+            end: None,
+            step: None,
         }
     }
 
@@ -93,6 +99,9 @@ impl<'a> IdSpec<'a> {
             }
             (_, Some(("per", fields))) => self.per.replace(fields).is_some(),
             (_, Some(("reset", when))) => self.reset.replace(reset(when)?).is_some(),
+            (_, Some(("start", count))) => self.start.replace(positive(option, count)?).is_some(),
+            (_, Some(("end", count))) => self.end.replace(positive(option, count)?).is_some(),
+            (_, Some(("step", count))) => self.step.replace(positive(option, count)?).is_some(),
             _ if self.per.is_some()
                 && option.starts_with(char::is_alphabetic)
                 && keyed.is_none() =>
@@ -133,13 +142,18 @@ fn width(option: &str) -> Result<usize, String> {
             None => format!(
                 "unknown option `{option}`; the options are a width such as `4` or `4+`, `base32`, \
                  `base29`, an alphabet such as `[A-Z]`, `scrambled` and, for a counter, `per=A+B`, \
-                 `scrambled=each` and `reset=`"
+                 `scrambled=each`, `reset=`, `start=`, `end=` and `step=`"
             ),
         });
     }
     (digits.parse().ok())
         .filter(|width| (1..=MAX_WIDTH).contains(width))
         .ok_or_else(|| format!("a width of {option} is out of range; use 1 to {MAX_WIDTH}"))
+}
+
+fn positive(option: &str, value: &str) -> Result<u64, String> {
+    (value.parse().ok().filter(|&count| count > 0))
+        .ok_or_else(|| format!("`{option}` takes a whole number from 1, in decimal digits alone"))
 }
 
 fn reset(when: &str) -> Result<Unit, String> {

@@ -37,6 +37,12 @@ impl Serial {
                         `{snowflake}` or a counter"
                 .into());
         }
+        if let Some(spelled) = directives.iter().find(|directive| !directive.is_padded()) {
+            return Err(format!(
+                "a serial cannot count from `{spelled}`; write `%m` and `%d`, or use `{{snowflake}}` or \
+                 a counter"
+            ));
+        }
         let unit = directives.finest();
         let (lead_in, lead_out) = match unit {
             Unit::YEAR | Unit::Month | Unit::Day => {

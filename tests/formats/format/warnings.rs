@@ -12,3 +12,10 @@ use crate::basics::format;
 fn numbers_that_could_pass_for_cards_get_a_warning(#[case] template: &str, #[case] warns: bool) {
     assert_eq!(format(template).warnings().concat().contains("payment card"), warns);
 }
+
+#[test]
+fn a_field_named_like_a_date_is_warned_of() {
+    let warnings = |template| orderflake::Format::new(template).unwrap().warnings();
+    assert!(warnings("INV-{year:4}-{counter:4}")[0].ends_with("write `{date:%Y}`"));
+    assert_eq!(warnings("INV-{YY:2}{mm:2}{shop:2}-{counter:4}").len(), 2);
+}

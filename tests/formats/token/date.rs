@@ -118,3 +118,74 @@ fn dates_follow_current_rules_and_the_reference_offset_does_not(
     assert_eq!(number.as_str(), format!("{printed}-1"));
     assert_eq!(format.reference_offset().to_string(), reference);
 }
+
+#[rstest]
+#[case("INV-{date:%y%b}-{counter:4}", "2026-10-31", "INV-26OCT-0007", "inv 26oct 0007")]
+#[case("FV {counter:1+}/{date:%-m/%Y}", "2026-01-01", "FV 7/1/2026", "fv7/1/2026")]
+#[case("FV {counter:1+}/{date:%-m/%Y}", "2026-11-30", "FV 7/11/2026", "fv 7-11-2026")]
+#[case(
+    "{counter:3}/INV/{date:%(roman)/%Y}",
+    "2026-08-09",
+    "007/INV/VIII/2026",
+    "007 inv viii 2026"
+)]
+#[case("{counter:3}/INV/{date:%(roman)/%Y}", "2026-10-09", "007/INV/X/2026", "007invx2026")]
+#[case("A{date:%-d.%-m.%y}-{counter:2}", "2026-11-01", "A1.11.26-07", "a 1.11.26 07")]
+fn other_spellings_of_month_and_day_print_and_read(
+    #[case] template: &str,
+    #[case] day: orderflake::chrono::NaiveDate,
+    #[case] number: &str,
+    #[case] typed: &str,
+) {
+    let format = orderflake::Format::builder(template).zone("America/Havana").build().unwrap();
+    assert_eq!(format.render_count_on(7, day, &orderflake::Fields::new()).unwrap(), number);
+    let parts = format.parse(typed).unwrap();
+    assert!(parts.number() == number && parts.days().unwrap().contains(&day));
+    assert!(regex::Regex::new(&format.regex()).unwrap().is_match(number));
+    assert_eq!(
+        format.find(&format!("for {number}, thanks")).next().unwrap().parts().number(),
+        number
+    );
+}
+
+#[rstest]
+#[case("FV {counter:1+}/{date:%-m/%Y}", "FV 7/01/2026", "more padding")]
+#[case("FV {counter:1+}/{date:%-m/%Y}", "FV 7/13/2026", "is not a month")]
+#[case("FV {counter:1+}/{date:%-m/%Y}", "FV 7112026", "could be")]
+#[case("{counter:3}/{date:%(roman)/%Y}", "007/VV/2026", "is not a month")]
+#[case("{date:%y%b}-{counter:3}", "26MAN-007", "is not a month")]
+fn a_month_that_is_not_one_is_refused(
+    #[case] template: &str,
+    #[case] text: &str,
+    #[case] message: &str,
+) {
+    let error = format(template).parse(text).unwrap_err().to_string();
+    assert!(error.contains(message), "{error}");
+}
+
+#[rstest]
+#[case("{date:%Y%-m%-d}{counter:3}", "split in two ways")]
+#[case("{counter:1+}{date:%-m%Y}", "split in two ways")]
+#[case("{date:%Y%b}{serial}", "cannot count from `%b`")]
+fn a_spelling_that_could_not_be_read_back_is_refused(
+    #[case] template: &str,
+    #[case] message: &str,
+) {
+    let error = orderflake::Format::new(template).unwrap_err().to_string();
+    assert!(error.contains(message), "{error}");
+}
+
+#[test]
+fn every_day_begins_on_that_day_where_clocks_change_at_midnight() {
+    for zone in
+        ["America/Santiago", "America/Havana", "Asia/Beirut", "Atlantic/Azores", "Antarctica/Troll"]
+    {
+        let format = orderflake::Format::builder("{date}{counter:1}").zone(zone).build().unwrap();
+        for day in
+            "2026-01-01".parse::<orderflake::chrono::NaiveDate>().unwrap().iter_days().take(365)
+        {
+            let number = format.render_count_on(1, day, &orderflake::Fields::new()).unwrap();
+            assert_eq!(format.parse(&number).unwrap().date(), Some(day), "{zone}");
+        }
+    }
+}

@@ -77,3 +77,20 @@ fn each_tenant_has_a_permutation_of_its_own(
     assert_eq!(format.parse(&number).unwrap().counter(), Some(42));
     refused(Format::new("{a:1}{counter:6,scrambled=each}"), Template, "needs `per=`");
 }
+
+#[test]
+fn the_tweak_takes_a_month_as_two_digits_however_it_is_spelled() {
+    let token = |month: &str| {
+        let format =
+            orderflake::Format::new(format!("{{date:%y/{month}}}-{{counter:6,scrambled}}"))
+                .unwrap();
+        let day = "2026-03-01".parse().unwrap();
+        let number = format.with_key(&crate::basics::key()).render_count_on(
+            7,
+            day,
+            &orderflake::Fields::new(),
+        );
+        number.unwrap().split('-').next_back().unwrap().to_owned()
+    };
+    assert_eq!(["%-m", "%b", "%(roman)"].map(token), ["%m"; 3].map(token));
+}

@@ -6,6 +6,8 @@ mod counter;
 mod health;
 mod peeking;
 mod periods;
+mod ranges;
+mod set_next;
 mod settings;
 mod shared_writes;
 #[cfg(feature = "tokio")]

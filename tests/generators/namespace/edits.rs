@@ -8,7 +8,7 @@ use fastrand::Rng;
 use orderflake::ErrorKind::{CounterFull, NamespaceMismatch, Template};
 use orderflake::chrono::TimeDelta;
 use orderflake::store::Key;
-use orderflake::{Fields, Format, OrderGenerator, Result, Store};
+use orderflake::{Fields, Format, OrderGenerator, Result, Store, When};
 use rstest::rstest;
 
 use crate::basics::{assert_distinct, format, refused};
@@ -380,12 +380,14 @@ fn a_long_template_and_a_long_register_stay_within_a_stores_limits() {
 const PARTS: &[&str] = &[
     "", "", "0", "0", "1", "2", "6", "20", "26", "2026", "A", "a", "-", "/", "#", "{date:%y}", "{date:%Y}", "{date:%(y+1)}",
     "{date:%y%q}", "{fiscal:%y,from=04-01}", "{a:1}", "{a:2}", "{a:x=A|y=0}", "{b:text1}", "{b:text1-2}-", "{b:@parent}",
+    "{date:%y%b}", "{date:%y%-m}", "{date:%y%m}", "{date:%y%(roman)}-", "DEC", "12",
 ];
 
 #[rustfmt::skip]
 const COUNTERS: &[&str] = &[
     "{counter:1}", "{counter:2}", "{counter:2}", "{counter:3}", "{counter:1+}", "{counter:2+}", "{counter:2,per=a}",
     "{counter:1+,per=b}", "{counter:2,reset=never}", "{counter:3,reset=year}", "{counter:2,base32}", "{counter:2,[10]}",
+    "{counter:2,start=7}", "{counter:3,start=2,step=2}", "{counter:3,step=2}", "{counter:1+,start=5,end=40,step=3}",
 ];
 
 const ENDS: &[&str] = &["", "", "", "", "1", "{check}", "{check:mod11}", "-{a:1}", "/{date:%y}"];
@@ -393,13 +395,15 @@ const ENDS: &[&str] = &["", "", "", "", "1", "{check}", "{check:mod11}", "-{a:1}
 #[test]
 fn random_edits_run_by_turns_repeat_nothing() {
     let (mut shared_texts, mut refusals) = (0, 0);
-    for seed in 0..200 {
+    for seed in 0..300 {
         let (rng, fixture) = (&mut Rng::with_seed(seed), Fixture::new());
         let choices = [PARTS, PARTS, PARTS, COUNTERS, ENDS];
         let mut parts = choices.map(|options| *rng.choice(options).unwrap());
-        let mut running = Vec::new();
+        let mut running: Vec<OrderGenerator> = Vec::new();
         for _ in 0..12 {
             let builder = Format::builder(parts.concat()).parent("parent", format("{counter:1}"));
+            let replaced = rng.choice(&running).filter(|_| seed % 3 > 0 && rng.bool());
+            let builder = replaced.iter().fold(builder, |b, old| b.replaces(old.format().clone()));
             match builder
                 .build()
                 .map(|format| fixture.orders(format).counter_block(rng.u32(1..4)).build())
@@ -423,10 +427,17 @@ fn random_edits_run_by_turns_repeat_nothing() {
             let a =
                 if orders.format().template().contains("x=A") { ["x", "y"] } else { ["0", "1"] };
             let b = if orders.format().template().contains('@') { ["1", "2"] } else { ["1", "A"] };
+            if rng.u8(..10) == 0 {
+                let has = |name| orders.format().template().contains(&format!("{{{name}:"));
+                let fields = [("a", a[0]), ("b", b[0])].into_iter().filter(|&(name, _)| has(name));
+                let _ = orders.set_next(rng.u64(1..20), When::Now, &fields.collect());
+            }
             match next_with(orders, &[("a", rng.choice(a).unwrap()), ("b", rng.choice(b).unwrap())])
             {
                 Ok(number) => {
                     let template = orders.format().template();
+                    let parts = orders.format().parse_exact(&number).unwrap();
+                    assert_eq!(parts.format().template(), template, "seed {seed}");
                     let earlier = issued.insert(number.clone(), template);
                     assert_eq!(earlier, None, "seed {seed}: {number} again from {orders:?}");
                     // Where a token varies in length, its separators count.

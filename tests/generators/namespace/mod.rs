@@ -3,6 +3,7 @@
 mod clashes;
 mod edits;
 mod failover;
+mod history;
 mod interruptions;
 
 use orderflake::ErrorKind::NamespaceMismatch;

@@ -6,7 +6,7 @@ use orderflake::admin::Adoption;
 use crate::failure::{Failure, Outcome, print_error};
 use crate::flags::args::FormatArgs;
 use crate::flags::formats::Formats;
-use crate::flags::stores::GeneratorArgs;
+use crate::flags::stores::{Access, GeneratorArgs};
 use crate::input::FileArgs;
 use crate::input::progress::{Progress, plural};
 use crate::output::Output;
@@ -31,7 +31,7 @@ pub fn run(args: &Adopt, output: &mut Output) -> Outcome {
     let (mut entries, mut progress) = (args.input.entries(&formats), Progress::new());
     let start = || {
         args.generator
-            .builder(format, false)?
+            .builder(format, Access::Write)?
             .adopt()
             .map_err(|error| args.generator.refusal(error))
     };

@@ -83,7 +83,11 @@ fn report(
         totals.gaps += u64::from(matches!(finding, Finding::Gap { .. }));
         progress.clear();
         written = written.and_then(|()| {
-            if args.json { output.json(&finding) } else { output.line(describe(&finding)) }
+            if args.json {
+                output.json(&finding)
+            } else {
+                output.line(describe(&finding, formats.has_history()))
+            }
         });
     }
     progress.clear();
@@ -106,7 +110,7 @@ fn report(
     ))
 }
 
-fn describe(finding: &Finding) -> String {
+fn describe(finding: &Finding, has_history: bool) -> String {
     let (period, per, text) = match finding {
         Finding::Repeat { period, per, count: Some(count), numbers, times, .. }
             if numbers.len() > 1 =>
@@ -126,8 +130,14 @@ fn describe(finding: &Finding) -> String {
         Finding::Gap { period, per, first, last, next, .. } => {
             (period, per, format!("gap: counts {first} to {last} are missing, before {next}"))
         }
-        Finding::Series { period, per, first, last, numbers, .. } => {
-            (period, per, format!("{}, counts {first} to {last}", plural(*numbers, "number")))
+        Finding::Series { period, per, first, last, numbers, template, .. } => {
+            let ending =
+                if has_history { format!(", the last of {template:?}") } else { String::new() };
+            (
+                period,
+                per,
+                format!("{}, counts {first} to {last}{ending}", plural(*numbers, "number")),
+            )
         }
         other => return format!("{other:?}"),
     };

@@ -1,15 +1,16 @@
-//! `new` and `render`.
+//! `new`, `set-next` and `render`.
 
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
-use orderflake::chrono::{DateTime, Utc};
-use orderflake::{Fields, Format, GeneratorBuilder, Snowflake};
+use orderflake::{
+    Fields, Format, GeneratorBuilder, OrderGenerator, OrderNumber, Outlook, Snowflake, When,
+};
 
-use crate::failure::{Failure, Outcome};
-use crate::flags::args::{FormatArgs, rfc_3339};
+use crate::failure::{Failure, Outcome, print_error};
+use crate::flags::args::FormatArgs;
 use crate::flags::formats::Formats;
-use crate::flags::stores::GeneratorArgs;
+use crate::flags::stores::{Access, GeneratorArgs};
 use crate::output::Output;
 
 /// Longer than the library's default, since no customer is waiting.
@@ -37,13 +38,30 @@ pub struct New {
     /// Make this period's next count at least N
     #[arg(long, value_name = "N")]
     pub counter_start: Option<u64>,
-    /// Date a counter's numbers at this time, and draw on that period's count [default: now]
-    #[arg(long, value_name = "RFC3339", value_parser = rfc_3339)]
-    pub at: Option<DateTime<Utc>>,
+    /// Date a counter's numbers on this day or at this time, and draw on that period's count [default: now]
+    #[arg(long, value_name = "WHEN")]
+    pub at: Option<When>,
     /// Show a counter's next numbers without spending them or writing a record
     #[arg(long)]
     pub peek: bool,
     /// The template's fields
+    #[arg(value_name = "NAME=VALUE", value_parser = field)]
+    pub fields: Vec<(String, String)>,
+    #[command(flatten)]
+    pub format: FormatArgs,
+}
+
+#[derive(Args)]
+pub struct SetNext {
+    /// The count that the next number is to have
+    #[arg(value_name = "N")]
+    pub next: u64,
+    #[command(flatten)]
+    pub generator: GeneratorArgs,
+    /// Set the count of the period that holds this day or time [default: now]
+    #[arg(long, value_name = "WHEN")]
+    pub at: Option<When>,
+    /// The fields that `per=` names, or all of them
     #[arg(value_name = "NAME=VALUE", value_parser = field)]
     pub fields: Vec<(String, String)>,
     #[command(flatten)]
@@ -59,9 +77,9 @@ pub struct Render {
     /// The count to print
     #[arg(long, value_name = "N", requires = "at")]
     pub counter: Option<u64>,
-    /// When the count was drawn
-    #[arg(long, value_name = "RFC3339", value_parser = rfc_3339)]
-    pub at: Option<DateTime<Utc>>,
+    /// The day or time at which the count was drawn
+    #[arg(long, value_name = "WHEN")]
+    pub at: Option<When>,
     /// The template's fields
     #[arg(value_name = "NAME=VALUE", value_parser = field)]
     pub fields: Vec<(String, String)>,
@@ -73,33 +91,29 @@ pub fn new(args: &New, output: &mut Output) -> Outcome {
     let formats = Formats::load(&args.format)?;
     let (format, fields) = (formats.for_printing()?, fields(&args.fields));
     format.check_fields(&fields)?;
-    let has_counter = format.needs_store() && format.layout().is_none();
-    if (args.peek || args.at.is_some()) && !has_counter {
-        let flag = if args.peek { "--peek" } else { "--at" };
-        return Err(Failure::Usage(format!(
-            "{flag} needs a template that issues a `{{counter}}`; other ids hold the time of issue"
-        )));
+    if args.peek || args.at.is_some() {
+        check_has_counter(format, if args.peek { "--peek" } else { "--at" })?;
+    }
+    if args.peek {
+        return peek(args, format, &fields, output);
     }
 
     let orders = builder(args, format)?.build().map_err(|error| args.generator.refusal(error))?;
-    match (args.counter_start, args.at) {
-        (Some(next), Some(time)) => orders.start_count_in_period(time, next, &fields)?,
-        (Some(next), None) => orders.start_count_at(next, &fields)?,
+    let when = args.at.unwrap_or(When::Now);
+    match (args.counter_start, when) {
+        (Some(next), When::Now) => orders.start_count_at(next, &fields)?,
+        (Some(next), When::At(time)) => orders.start_count_in_period(time, next, &fields)?,
+        (Some(next), When::On(day)) => orders.start_count_on(day, next, &fields)?,
         (None, _) => {}
     }
     for _ in 0..args.count {
-        if let Some(time) = args.at {
-            // Any of these calls may wait for the store.
-            output.plain_line(&orders.generate_at(time, &fields)?)?;
-            output.flush()?;
-            continue;
-        }
-        let number = match orders.try_generate(&fields) {
-            Ok(number) => number,
-            Err(_) => {
+        let at_hand = (when == When::Now).then(|| orders.try_generate(&fields).ok()).flatten();
+        let number = match at_hand {
+            Some(number) => number,
+            None => {
                 // Show what there is before waiting for more.
                 output.flush()?;
-                orders.generate(&fields)?
+                generate(&orders, when, &fields)?
             }
         };
         output.plain_line(&number)?;
@@ -107,12 +121,65 @@ pub fn new(args: &New, output: &mut Output) -> Outcome {
     output.flush()
 }
 
+fn generate(
+    orders: &OrderGenerator,
+    when: When,
+    fields: &Fields<'_>,
+) -> orderflake::Result<OrderNumber> {
+    match when {
+        When::Now => orders.generate(fields),
+        When::At(time) => orders.generate_at(time, fields),
+        When::On(day) => orders.generate_on(day, fields),
+    }
+}
+
+fn peek(args: &New, format: &Format, fields: &Fields<'_>, output: &mut Output) -> Outcome {
+    let preview = builder(args, format)?.preview(args.at.unwrap_or(When::Now), fields)?;
+    preview.warnings().iter().for_each(|warning| print_error("warning", warning));
+    if let Outlook::Refused(error) = preview.outlook() {
+        return Err(args.generator.refusal(error.clone()));
+    }
+    for (_, number) in (0..args.count).zip(preview.numbers_from(args.counter_start.unwrap_or(0))) {
+        output.plain_line(&number?)?;
+    }
+    output.flush()
+}
+
+pub fn set_next(args: &SetNext, output: &mut Output) -> Outcome {
+    let formats = Formats::load(&args.format)?;
+    let (format, fields) = (formats.for_printing()?, fields(&args.fields));
+    check_has_counter(format, "set-next")?;
+    let set = |access| -> Outcome {
+        let builder = args.generator.builder(format, access)?.max_wait(MAX_WAIT);
+        let orders = builder.build().map_err(|error| args.generator.refusal(error))?;
+        Ok(orders.set_next(args.next, args.at.unwrap_or(When::Now), &fields)?)
+    };
+    // Building puts the template on record, which a count that is refused must not do.
+    set(Access::DryRun)?;
+    set(Access::Write)?;
+    output.line(format_args!("the next count is {}", args.next))
+}
+
+fn check_has_counter(format: &Format, asked: &str) -> Outcome {
+    if format.needs_store() && format.layout().is_none() {
+        return Ok(());
+    }
+    Err(Failure::Usage(format!(
+        "{asked} needs a template that issues a `{{counter}}`; other ids hold the time of issue"
+    )))
+}
+
 pub fn render(args: &Render, output: &mut Output) -> Outcome {
     let formats = Formats::load(&args.format)?;
     let (format, fields) = (formats.for_printing()?, fields(&args.fields));
     match (args.snowflake, args.counter.zip(args.at)) {
         (Some(id), _) => output.line(format.render(id, &fields)?),
-        (_, Some((count, time))) => output.line(format.render_count(count, time, &fields)?),
+        (_, Some((count, When::At(time)))) => {
+            output.line(format.render_count(count, time, &fields)?)
+        }
+        (_, Some((count, When::On(day)))) => {
+            output.line(format.render_count_on(count, day, &fields)?)
+        }
         _ => Err(Failure::Usage("give --snowflake, or --counter and --at".into())),
     }
 }
@@ -128,7 +195,8 @@ fn fields(pairs: &[(String, String)]) -> Fields<'_> {
 }
 
 fn builder(args: &New, format: &Format) -> Outcome<GeneratorBuilder<Format>> {
-    let mut builder = args.generator.builder(format, args.peek)?.max_wait(MAX_WAIT);
+    let access = if args.peek { Access::Read } else { Access::Write };
+    let mut builder = args.generator.builder(format, access)?.max_wait(MAX_WAIT);
     if let Some(worker) = args.worker {
         builder = builder.worker(worker);
     }

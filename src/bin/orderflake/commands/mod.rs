@@ -28,6 +28,8 @@ use crate::output::Output;
 pub enum Command {
     /// Issue numbers, one a line
     New(issue::New),
+    /// Set a counter's next count: raise it, or take back a raise from which nothing has been issued
+    SetNext(issue::SetNext),
     /// Print the number for a snowflake or a count that you already have
     Render(issue::Render),
     /// Explain numbers, as typed or pasted
@@ -57,6 +59,7 @@ pub enum Command {
 pub fn run(command: Command, output: &mut Output) -> Outcome {
     match command {
         Command::New(args) => issue::new(&args, output),
+        Command::SetNext(args) => issue::set_next(&args, output),
         Command::Render(args) => issue::render(&args, output),
         Command::Parse(args) => parse::run(&args, output),
         Command::Check(args) => check::run(&args, output),

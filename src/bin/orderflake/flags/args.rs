@@ -6,8 +6,8 @@ use clap::{ArgGroup, Args};
 use orderflake::chrono::{DateTime, Utc};
 
 const SIZED: [&str; 2] = ["workers", "per_second"];
-const SET_BY_CONFIG: [&str; 7] =
-    ["zone", "epoch", "sized", "custom", "sequence_first", "mask", "read_only"];
+const SET_BY_CONFIG: [&str; 8] =
+    ["zone", "epoch", "sized", "custom", "sequence_first", "mask", "read_only", "replaces"];
 const CUSTOM: [&str; 4] = ["tick_ms", "datacenters", "machines", "sequences"];
 
 #[derive(Args)]
@@ -54,6 +54,9 @@ pub struct FormatArgs {
     /// The numbers were issued by something else, so the template needs no id
     #[arg(long)]
     pub read_only: bool,
+    /// A template that this one takes over from, in the same zone and layout; give several oldest first
+    #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true)]
+    pub replaces: Vec<String>,
     /// A TOML file of named formats, in place of the flags above
     #[arg(long, value_name = "FILE.toml", conflicts_with_all = SET_BY_CONFIG)]
     pub config: Option<PathBuf>,
@@ -62,7 +65,7 @@ pub struct FormatArgs {
     pub format: Option<String>,
 }
 
-pub fn rfc_3339(text: &str) -> Result<DateTime<Utc>, &'static str> {
+fn rfc_3339(text: &str) -> Result<DateTime<Utc>, &'static str> {
     text.trim().parse().map_err(|_| "write a time with its offset, such as 2025-01-01T00:00:00Z")
 }
 

@@ -1,11 +1,12 @@
 //! The format or catalog that the flags describe.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
-use orderflake::{Catalog, Finder, Format, Layout, Parts};
+use orderflake::{Catalog, Finder, Format, FormatBuilder, Layout, Parts};
 
 use crate::failure::{Failure, Outcome};
 use crate::flags::args::FormatArgs;
@@ -30,7 +31,7 @@ impl Formats {
 
     #[cfg(feature = "scramble")]
     fn with_key_from_environment(self) -> Outcome<Self> {
-        let is_needed = self.each().iter().any(|(_, format)| format.is_scrambled());
+        let is_needed = self.with_histories().any(Format::is_scrambled);
         let Some(hex) = key_text().filter(|_| is_needed) else { return Ok(self) };
         let key =
             hex.parse().map_err(|error| Failure::Usage(format!("ORDERFLAKE_KEY: {error}")))?;
@@ -47,9 +48,24 @@ impl Formats {
         }
     }
 
-    /// The format, for a command that takes only one.
+    /// Every format, and those that it replaces.
+    pub fn with_histories(&self) -> impl Iterator<Item = &Format> {
+        self.each().into_iter().flat_map(|(_, format)| format.history())
+    }
+
+    pub fn has_history(&self) -> bool {
+        self.each().iter().any(|(_, format)| format.replaced().is_some())
+    }
+
+    /// The format, for a command that takes only one. A file of one history has its newest.
     pub fn only(&self) -> Outcome<&Format> {
-        match &self.each()[..] {
+        let mut current = self.each();
+        let templates =
+            |format: &Format| format.history().map(|f| f.template().to_owned()).collect();
+        let replaced: HashSet<Vec<_>> =
+            self.with_histories().filter_map(Format::replaced).map(templates).collect();
+        current.retain(|(_, format)| !replaced.contains(&templates(format)));
+        match &current[..] {
             [(_, format)] => Ok(format),
             each => Err(Failure::Usage(format!(
                 "choose a format with --format: {}",
@@ -61,7 +77,7 @@ impl Formats {
     /// The one format to print with.
     pub fn for_printing(&self) -> Outcome<&Format> {
         let format = self.only()?;
-        if format.is_scrambled() && key_text().is_none() {
+        if format.history().any(Format::is_scrambled) && key_text().is_none() {
             return Err(Failure::Usage(
                 "a `scrambled` token needs its key; set ORDERFLAKE_KEY to 64 hex digits".into(),
             ));
@@ -101,13 +117,19 @@ fn from_flags(args: &FormatArgs) -> orderflake::Result<Format> {
         _ => Layout::classic(),
     };
     let layout = if args.sequence_first { layout.with_sequence_first() } else { layout };
-    let mut builder = Format::builder(args.template.clone().unwrap_or_default())
-        .zone(args.zone.as_deref().unwrap_or("UTC"))
-        .layout(args.epoch.map_or(Ok(layout), |epoch| layout.with_epoch(epoch))?);
-    if let Some(mask) = &args.mask {
-        builder = builder.mask(mask);
+    let layout = args.epoch.map_or(Ok(layout), |epoch| layout.with_epoch(epoch))?;
+    let builder = |template: &str, replaced: Option<Format>| {
+        let builder =
+            Format::builder(template).zone(args.zone.as_deref().unwrap_or("UTC")).layout(layout);
+        let builder = replaced.into_iter().fold(builder, FormatBuilder::replaces);
+        if args.read_only { builder.read_only() } else { builder }
+    };
+    let mut replaced = None;
+    for template in &args.replaces {
+        replaced = Some(builder(template, replaced).build()?);
     }
-    if args.read_only { builder.read_only() } else { builder }.build()
+    let newest = builder(args.template.as_deref().unwrap_or_default(), replaced);
+    args.mask.iter().fold(newest, FormatBuilder::mask).build()
 }
 
 fn read_config(path: &Path) -> Outcome<Catalog> {

@@ -36,6 +36,15 @@ pub struct GeneratorArgs {
     pub allow_overlap: bool,
 }
 
+/// What a command does to its store.
+#[derive(Clone, Copy)]
+pub enum Access {
+    Read,
+    /// Its writes stay in memory.
+    DryRun,
+    Write,
+}
+
 impl StoreArgs {
     pub fn open(&self) -> Outcome<Arc<dyn Store>> {
         match &self.store {
@@ -69,8 +78,7 @@ impl StoreArgs {
 }
 
 impl GeneratorArgs {
-    /// With `is_dry_run`, the generator's writes never reach the store.
-    pub fn builder(&self, format: &Format, is_dry_run: bool) -> Outcome<GeneratorBuilder<Format>> {
+    pub fn builder(&self, format: &Format, access: Access) -> Outcome<GeneratorBuilder<Format>> {
         let (mut builder, place) = (OrderGenerator::builder(format.clone()), &self.place);
         if place.store.is_none() && !format.needs_store() {
             return Ok(builder);
@@ -80,12 +88,11 @@ impl GeneratorArgs {
             (None, Some(_)) => "default".into(),
             (None, None) => default_namespace(format),
         };
-        let store = if is_dry_run {
-            self.open_for_dry_run()?
-        } else if self.existing {
-            place.open_existing()?
-        } else {
-            place.open()?
+        let open = || if self.existing { place.open_existing() } else { place.open() };
+        let store = match access {
+            Access::Read => self.open_to_read()?,
+            Access::DryRun => Arc::new(DryRun::new(open()?)),
+            Access::Write => open()?,
         };
         // The user chose none of these namespaces, and takes them all for one series of numbers.
         if place.has_automatic_namespaces() {
@@ -102,11 +109,11 @@ impl GeneratorArgs {
     }
 
     /// It creates nothing. Only the default folder, which nobody can mistype, may be missing.
-    fn open_for_dry_run(&self) -> Outcome<Arc<dyn Store>> {
+    fn open_to_read(&self) -> Outcome<Arc<dyn Store>> {
         if self.place.store.is_none() && !default_folder()?.exists() {
             return Ok(Arc::new(MemoryStore::new()));
         }
-        Ok(Arc::new(DryRun::new(self.place.open_existing()?)))
+        self.place.open_existing()
     }
 
     /// Adds the fix for a clash between namespaces that the user never chose.

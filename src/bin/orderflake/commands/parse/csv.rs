@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use orderflake::Parts;
 use orderflake::chrono::SecondsFormat;
+use orderflake::{Format, Parts};
 
 use crate::flags::formats::Formats;
 use crate::output::escape;
@@ -30,26 +30,26 @@ const PARTS: [(&str, Getter); 13] = [
     ("uuid", |_| None),
 ];
 
+const TEMPLATE: (&str, Getter) = ("template", |parts| Some(as_text(parts.format().template())));
+
 const ROUNDED: &str = "a spreadsheet may have rounded this number";
 
 pub struct Table {
+    parts: Vec<(&'static str, Getter)>,
     /// Those of all the formats.
     fields: BTreeSet<String>,
 }
 
 impl Table {
     pub fn new(formats: &Formats) -> Self {
-        let mut fields = BTreeSet::new();
-        for (_, format) in formats.each() {
-            if let Ok(example) = format.parse_exact(&format.example()) {
-                fields.extend(example.fields().map(|field| field.name().to_owned()));
-            }
-        }
-        Self { fields }
+        let fields = formats.with_histories().flat_map(Format::fields);
+        let fields = fields.map(|field| field.name().to_owned()).collect();
+        let template = formats.has_history().then_some(TEMPLATE);
+        Self { parts: PARTS.into_iter().chain(template).collect(), fields }
     }
 
     pub fn header(&self) -> String {
-        let parts = PARTS.iter().map(|&(name, _)| name.to_owned());
+        let parts = self.parts.iter().map(|&(name, _)| name.to_owned());
         let fields = self.fields.iter().map(|name| format!("fields.{name}"));
         row("input", parts.chain(fields), ["warning", "error", "suggestions"])
     }
@@ -59,13 +59,13 @@ impl Table {
             .fields
             .iter()
             .map(|name| parts.field(name).map(|f| as_text(f.label().unwrap_or(f.printed()))));
-        let cells = PARTS.iter().map(|(_, get)| get(parts)).chain(fields);
+        let cells = self.parts.iter().map(|(_, get)| get(parts)).chain(fields);
         let warning = if parts.may_be_rounded() { ROUNDED } else { "" };
         row(input, cells.map(Option::unwrap_or_default), [warning, "", ""])
     }
 
     pub fn refusal(&self, input: &str, message: &str, suggestions: &[String]) -> String {
-        let blanks = std::iter::repeat_n(String::new(), PARTS.len() + self.fields.len());
+        let blanks = std::iter::repeat_n(String::new(), self.parts.len() + self.fields.len());
         row(input, blanks, ["", message, &suggestions.join(" or ")])
     }
 }

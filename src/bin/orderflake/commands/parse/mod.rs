@@ -103,7 +103,11 @@ impl Parser<'_> {
         if std::mem::replace(&mut self.has_drawn, true) {
             self.output.line("")?;
         }
-        self.output.line(parts.diagram().colored(self.colored))
+        self.output.line(parts.diagram().colored(self.colored))?;
+        if self.formats.has_history() {
+            self.output.line(format_args!("template: {:?}", parts.format().template()))?;
+        }
+        Ok(())
     }
 
     fn refuse_row(&mut self, input: &str, location: Location<'_>, fault: Fault) -> Outcome {
