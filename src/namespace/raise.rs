@@ -65,9 +65,8 @@ impl StoredCount {
         loop {
             let stored = Self::read(store, key)?;
             let wanted = stored.after(setting, reserved)?;
-            if (wanted.last, wanted.spent) == (stored.last, stored.spent)
-                && setting != Setting::Rewrite
-            {
+            // The others always write, which keeps a block from being given back below them.
+            if matches!(setting, Setting::Spend(_)) && wanted.spent == stored.spent {
                 return Ok(stored);
             }
             let has_nothing_to_note = wanted.spent == wanted.last || swaps == MAX_SWAPS;

@@ -9,6 +9,8 @@ use crate::text::normalize::{Keystroke, Separators};
 pub(super) enum Split {
     /// Each separator that the format needs was typed where this reading has it.
     AsTyped,
+    /// Other separators were typed, each where this reading has one.
+    Respelled,
     /// A separator is missing.
     Inferred,
     /// A separator is missing here, and was typed somewhere else.
@@ -23,8 +25,18 @@ pub(super) fn split(pattern: &Pattern, padded: &Text, keys: &[Keystroke]) -> Spl
     let is_misplaced = |(cell, key): (&Cell, &Keystroke)| {
         key.separators.overlaps(missing) && !cell.separators.overlaps(missing)
     };
+    let is_respelled = || {
+        let typed = || pairs().skip(1).filter(|(_, key)| key.is_separated());
+        // One space may only be there to break up a long run.
+        let is_meant =
+            typed().count() > 1 || typed().any(|(_, key)| key.separators != Separators::SPACE);
+        is_meant
+            && typed().all(|(cell, _)| cell.separators != Separators::NONE)
+            && pairs().all(|(cell, key)| !cell.is_delimited || key.is_separated())
+    };
     match missing {
         Separators::NONE => Split::AsTyped,
+        _ if is_respelled() => Split::Respelled,
         _ if pairs().skip(1).any(is_misplaced) => Split::Contradicted,
         _ => Split::Inferred,
     }

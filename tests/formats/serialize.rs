@@ -99,7 +99,7 @@ fn parts_have_the_keys_of_the_command() {
     let parts = format.parse(NUMBER).unwrap();
     let time = parts.time().unwrap();
     let expected = json!({
-        "number": NUMBER, "format": null, "date": "2026-12-25",
+        "number": NUMBER, "format": null, "template": format.template(), "date": "2026-12-25",
         "days": {"first": "2026-12-25", "last": "2026-12-25"},
         "time": "2026-12-25T14:30:45.120+08:00", "unix_ms": time.timestamp_millis(),
         "snowflake": parts.snowflake().unwrap().to_string(), "worker": 7, "datacenter": 0,

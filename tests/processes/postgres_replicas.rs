@@ -125,7 +125,7 @@ fn a_lagging_standby_stops_counts_until_they_are_adopted_and_resumed(
     start_ids(&url).unwrap();
 
     let mut standby = primary.standby();
-    let running = OrderGenerator::builder(format("INV-{counter:5}")).counter_block(2);
+    let running = OrderGenerator::builder(format("INV-{counter:5}"));
     let running = running.store(PostgresStore::open(&url).unwrap()).build().unwrap();
     assert!(running.health().warning().unwrap().contains("a failover would stop counts"));
     standby.crash();

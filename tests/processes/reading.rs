@@ -22,6 +22,7 @@ fn parse_draws_the_diagram_with_no_colour_off_a_terminal() {
 fn json_has_every_key() {
     let run = Home::new().run(&format!("parse --json {TWENTY_DIGITS} #{NUMBER}"));
     let expected = json!({
+        "template": "{date:%y%m%d}{buyer:last2}{serial}{check}",
         "number": NUMBER, "format": null, "date": "2026-12-25",
         "days": {"first": "2026-12-25", "last": "2026-12-25"},
         "time": "2026-12-25T14:30:45.120+08:00", "unix_ms": 1_798_180_245_120_u64,

@@ -13,7 +13,7 @@ use crate::basics::{at, format, ms, refused, twenty_digits};
 #[case("{date:YYYYMMdd}{serial}", "{date:YYYYMMdd}", "write `{date:%Y%m%d}`")]
 #[case("{date:yyMMddHHmmssSSS}{serial}", "{date:yyMMddHHmmssSSS}", "%y%m%d%H%M%S%3f")]
 #[case("{date:%G%m%d}{serial}", "{date:%G%m%d}", "wrong around New Year; write `%Y`")]
-#[case("{date:%b}{snowflake}", "{date:%b}", "`%b` is not a directive")]
+#[case("{date:%B}{snowflake}", "{date:%B}", "`%B` is not a directive")]
 #[case("{date}{serial:6}", "{serial:6}", "this layout needs 15 digits for the serial, not 6")]
 #[case(
     "{date}{buyer:last4}",

@@ -151,6 +151,7 @@ fn other_spellings_of_month_and_day_print_and_read(
 #[rstest]
 #[case("FV {counter:1+}/{date:%-m/%Y}", "FV 7/01/2026", "more padding")]
 #[case("FV {counter:1+}/{date:%-m/%Y}", "FV 7/13/2026", "is not a month")]
+#[case("FV {counter:1+}/{date:%-m/%Y}", "FV 7 13 2026", "is not a month")]
 #[case("FV {counter:1+}/{date:%-m/%Y}", "FV 7112026", "could be")]
 #[case("{counter:3}/{date:%(roman)/%Y}", "007/VV/2026", "is not a month")]
 #[case("{date:%y%b}-{counter:3}", "26MAN-007", "is not a month")]

@@ -117,7 +117,8 @@ fn an_export_of_0_1_can_be_imported_again_after_an_edit() {
 }
 
 #[rstest]
-#[case("T12-{counter:3}", "T{date:%H}-{counter:3,reset=never}", "T09-041", "T12-002")]
+#[case("T12-{counter:3}", "T{date:%H}-{counter:3,reset=never}", "T09-041", "T12-042")]
+#[case("T27-{counter:3}", "T{date:%y}-{counter:3}", "T26-041", "T27-002")]
 #[case("T09-{counter:3}", "T{date:%H}-{counter:3,reset=never}", "T09-041", "T09-042")]
 #[case::skipped_hour(
     "27031402-{counter:3}",
