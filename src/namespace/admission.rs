@@ -73,7 +73,7 @@ impl Namespace {
         }
         let mut templates = self.templates_beside(Some(&Outline::of(format)))?;
         let mut placed: Vec<Placed<'a>> = Vec::new();
-        let history: Vec<_> = format.history().collect();
+        let (history, known): (Vec<_>, _) = (format.history().collect(), templates.entries.len());
         for &earlier in history[1..].iter().rev() {
             if keeps_counts(format) && keeps_counts(earlier) {
                 placed.push(self.place_earlier(
@@ -87,6 +87,9 @@ impl Namespace {
             }
         }
         let own = self.place(format, placed.last(), rules, &mut templates.entries)?;
+        if rules.must_exist {
+            self.check_history_is_known(format, &placed, own.index, known)?;
+        }
         placed.push(own);
         Ok(Admission { namespace: self, format, rules, templates, placed })
     }
@@ -138,15 +141,12 @@ impl Namespace {
         let is_ours = |entry: &Registered| {
             entry.outline == outline && entry.allows_overlap == rules.allows_overlap
         };
-        let index = register.iter().position(is_ours).unwrap_or_else(|| {
-            register.push(new_entry(
-                &outline,
-                carried.map(|earlier| earlier.index),
-                register,
-                rules.allows_overlap,
-            ));
-            register.len() - 1
-        });
+        let index = register.iter().position(is_ours).unwrap_or(register.len());
+        if index == register.len() {
+            let replaces = carried.map(|earlier| self.newest_in_use(earlier.index, register));
+            let replaces = replaces.transpose()?;
+            register.push(new_entry(&outline, replaces, register, rules.allows_overlap));
+        }
         let entry = &register[index];
         let clash = standing.first_clash(entry, register.iter(), register);
         let rival = || rival(entry, register).filter(|_| standing == Standing::New);
@@ -171,6 +171,26 @@ impl Namespace {
         Ok(Placed { format, index, has_shape: shape.is_some() })
     }
 
+    /// A mistyped `replaces` names a template that was never used, so the count would start at 1.
+    /// `known` entries were there before.
+    fn check_history_is_known(
+        &self,
+        format: &Format,
+        history: &[Placed<'_>],
+        own: usize,
+        known: usize,
+    ) -> Result<()> {
+        let is_all_new = own >= known && history.iter().all(|placed| placed.index >= known);
+        let cause = "that template has never been used there; correct its spelling, or start once \
+                     without `existing`";
+        match history.last().map(|placed| placed.format) {
+            Some(earlier) if is_all_new && !earlier.is_read_only() => {
+                Err(self.refuse_to_replace(format, earlier, cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// A template that was first started without `replaces` has counts of its own, and processes may
     /// be drawing on them. Once it has issued, it goes on with those. Before, it would start at 1.
     fn check_carries_on(
@@ -189,7 +209,7 @@ impl Namespace {
             return Ok(());
         }
         for prefix in ours {
-            if self.list(&format!("{prefix}/"))?.is_none_or(|counts| !counts.is_empty()) {
+            if self.may_have_counts(&prefix)? {
                 return Ok(());
             }
         }

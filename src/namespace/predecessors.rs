@@ -117,9 +117,14 @@ impl Predecessors {
                  repeat one of them; give the template a new prefix"
             )));
         }
-        // Where a literal has become a field, the field's other values share the old count too.
+        // Where a literal has become a field, the field's other values share the old count too. Of
+        // a template for each year, the other years follow the last.
         if names.is_empty() && frame.has_free_bytes() {
-            for &index in &later.older {
+            let mut older = later.older.clone();
+            if later.reader.spans_dates() {
+                older.reverse();
+            }
+            for index in older {
                 if let Some(name) = self.record_in(index, frame, true, known)? {
                     return Ok(Some(name));
                 }

@@ -15,6 +15,10 @@ pub(crate) const PREFIX: &str = "templates/";
 
 pub(super) const FIRST_ENTRY: &str = "templates/1";
 
+const REPLACED: &str = "replaced:";
+
+const ALL_DATES: &str = "dates";
+
 /// A store need not take values over 255 bytes, so a longer entry continues in other records.
 const MAX_PART_BYTES: usize = 220;
 
@@ -63,30 +67,33 @@ impl Registered {
             == (&other.continues, other.replaces, other.spans_dates)
     }
 
+    /// All that decides which counts it draws on is in `continues=`. Version 0.2 refuses an item there
+    /// that it does not know, whereas it would pass over a new label, and repeat numbers.
     fn encode(&self) -> String {
-        let continues: Vec<_> =
-            self.continues.iter().map(|index| (index + 1).to_string()).collect();
-        let continues =
-            (!continues.is_empty()).then(|| format!("continues={} ", continues.join("+")));
+        let items = self.continues.iter().map(|index| (index + 1).to_string());
+        let items: Vec<_> = items
+            .chain(self.replaces.map(|index| format!("{REPLACED}{}", index + 1)))
+            .chain(self.spans_dates.then(|| ALL_DATES.into()))
+            .collect();
+        let continues = (!items.is_empty()).then(|| format!("continues={} ", items.join("+")));
         let overlap = if self.allows_overlap { "overlap=allowed " } else { "" };
-        let replaces = self.replaces.map(|index| format!("replaces={} ", index + 1));
-        let spans = if self.spans_dates { "spans=dates " } else { "" };
-        let [continues, replaces] = [continues, replaces].map(Option::unwrap_or_default);
-        format!("{continues}{replaces}{spans}{overlap}{}", self.outline.encode())
+        format!("{}{overlap}{}", continues.unwrap_or_default(), self.outline.encode())
     }
 
     /// `index` is its own.
     fn decode(text: &str, index: usize) -> Option<Self> {
         let earlier =
             |number: &str| number.parse::<usize>().ok()?.checked_sub(1).filter(|&i| i < index);
-        let continues = value_of(text, "continues").into_iter().flat_map(|list| list.split('+'));
-        Some(Self {
-            outline: Outline::decode(text)?,
-            continues: continues.map(earlier).collect::<Option<_>>()?,
-            replaces: value_of(text, "replaces").map_or(Some(None), |n| earlier(n).map(Some))?,
-            spans_dates: value_of(text, "spans").is_some(),
-            allows_overlap: value_of(text, "overlap").is_some(),
-        })
+        let allows_overlap = value_of(text, "overlap").is_some();
+        let mut entry = Self { allows_overlap, ..Self::alone(Outline::decode(text)?) };
+        for item in value_of(text, "continues").into_iter().flat_map(|list| list.split('+')) {
+            match item.strip_prefix(REPLACED) {
+                Some(number) => entry.replaces = Some(earlier(number)?),
+                None if item == ALL_DATES => entry.spans_dates = true,
+                None => entry.continues.push(earlier(item)?),
+            }
+        }
+        Some(entry)
     }
 }
 

@@ -68,10 +68,26 @@ impl<'f> Parts<'f> {
         Self { name, ..self }
     }
 
-    /// Whether two formats have read one text, and the same id in it.
+    /// Whether two formats have read one text and the same id in it, and differ on no date or field
+    /// that both have.
     pub(crate) fn is_same_number(&self, other: &Parts<'_>) -> bool {
         let id = |parts: &Parts<'_>| (parts.count, parts.snowflake(), parts.time());
-        self.number == other.number && id(self) == id(other)
+        let dates_agree = || {
+            let overlap = |(ours, theirs): (RangeInclusive<_>, RangeInclusive<_>)| {
+                ours.start() <= theirs.end() && theirs.start() <= ours.end()
+            };
+            self.days().zip(other.days()).is_none_or(overlap)
+        };
+        let field_agrees = |ours: FieldPart<'_>| {
+            other.field(ours.name()).is_none_or(|theirs| {
+                ours.printed == theirs.printed
+                    || ours.number().is_some_and(|value| theirs.number() == Some(value))
+            })
+        };
+        self.number == other.number
+            && id(self) == id(other)
+            && dates_agree()
+            && self.fields().all(field_agrees)
     }
 
     /// The number as the format prints it, however it was typed.

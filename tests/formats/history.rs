@@ -116,3 +116,18 @@ fn a_parent_field_takes_only_the_present_template() {
         "a number of `orders`",
     );
 }
+
+#[rstest]
+#[case("A{date:%d%m%y}-{counter:4}", "A{date:%y%m%d}-{counter:4}", "A051226-0001")]
+#[case("A{date:%y%m}-{counter:4}", "A{date:%Y}-{counter:4}", "A2612-0001")]
+#[case("A{shop:2}{till:1}-{counter:4}", "A{till:1}{shop:2}-{counter:4}", "A123-0001")]
+fn a_text_with_two_dates_or_two_values_of_a_field_is_ambiguous(
+    #[case] old: &str,
+    #[case] new: &str,
+    #[case] number: &str,
+) {
+    let series = history(&[old, new]);
+    assert_eq!(series.parse_exact(number).unwrap_err().kind(), Ambiguous);
+    assert_eq!(series.parse(&number.to_lowercase()).unwrap_err().kind(), Ambiguous);
+    assert!(!series.find(&format!("Paid {number}.")).any(|found| found.is_certain()));
+}

@@ -155,7 +155,13 @@ impl<'f> Findings<'f> {
             (parts.format(), Draft::new(*parts.slots()), self.times.of(&parts));
         let has_number =
             |&count: &u64| !matches!(format.complete(&draft, Id::Count(count, time)), Ok(None));
-        let missing = || format.allowed_counts().within(self.series.last + 1..key.count);
+        // Formats that differ only in their ranges all read it.
+        let mut readers = format.history().filter(|older| older.read_exact(&next).is_some());
+        let is_allowed = |older: &&Format| {
+            older.allowed_counts().within(key.count..key.count.saturating_add(1)).next().is_some()
+        };
+        let allowed = readers.find(is_allowed).unwrap_or(format).allowed_counts();
+        let missing = || allowed.within(self.series.last + 1..key.count);
         let (first, last) = (missing().find(has_number), missing().rfind(has_number));
         if let Some((first, last)) = first.zip(last) {
             let (period, per) = key.period_and_per();

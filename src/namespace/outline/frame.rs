@@ -9,8 +9,8 @@ use crate::text::{FILLER, Place, Text};
 use crate::time::{Period, Unit, Zone};
 use crate::token::{Dates, Directives};
 
-/// Every directive can print it.
-const ANY_DAY: NaiveDate = NaiveDate::from_yo_opt(2025, 1).unwrap();
+/// Every directive can print it, and no older template has it typed as a literal.
+const DISTANT_DAY: NaiveDate = NaiveDate::from_yo_opt(2097, 1).unwrap();
 
 /// Its literals are as parsing sees them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -83,6 +83,10 @@ impl FrameReader {
         Some(Self { outline: typed, as_printed: outline.segments, prefix, spans_dates, dates })
     }
 
+    pub fn spans_dates(&self) -> bool {
+        self.spans_dates
+    }
+
     pub(super) fn padding(&self) -> u8 {
         self.outline.alphabet.padding()
     }
@@ -108,7 +112,7 @@ impl FrameReader {
     /// The frame of some number that draws on this count. `None` if the template prints none.
     pub fn frame_in(&self, series: &Series) -> Option<Frame> {
         let is_for_ever = self.outline.reset == Unit::Forever;
-        let day = if is_for_ever { ANY_DAY } else { series.period.first_day() };
+        let day = if is_for_ever { DISTANT_DAY } else { series.period.first_day() };
         let mut dates = Text::new(&"0".repeat(self.dates.place.range().end))?;
         self.dates.print(self.dates.start_of(day).ok()?, &mut dates).ok()?;
         let mut dates = dates.as_bytes().iter().copied();
@@ -127,7 +131,7 @@ impl FrameReader {
             });
             printed.extend(run[1..].iter().map(|_| Vec::new()));
         }
-        Some(self.frame(&printed, true))
+        Some(self.frame(&printed, self.spans_dates))
     }
 
     /// The name of the template's own record for a count.

@@ -122,10 +122,18 @@ impl Outline {
     pub fn divides_counts_unlike(&self, other: &Self) -> bool {
         let is_field = |segment: &&Segment| matches!(segment.kind, Kind::Field(..));
         let fields = |outline: &Self| outline.segments.iter().filter(is_field).count();
-        let per = |outline: &Self| outline.segments.iter().filter_map(|segment| segment.per).max();
         let both = |has: &dyn Fn(&Self) -> bool| has(self) && has(other);
         (both(&|outline| outline.directives().next().is_some()) && self.reset != other.reset)
-            || (both(&|outline| fields(outline) > 0) && per(self) != per(other))
+            || (both(&|outline| fields(outline) > 0) && self.last_per() != other.last_per())
+    }
+
+    /// Whether both keep a count for the same periods, and for as many `per=` fields.
+    pub fn has_division_of(&self, other: &Self) -> bool {
+        (self.reset, self.last_per()) == (other.reset, other.last_per())
+    }
+
+    fn last_per(&self) -> Option<usize> {
+        self.segments.iter().filter_map(|segment| segment.per).max()
     }
 
     /// Whether both print dates, but not the same ones.

@@ -436,8 +436,11 @@ fn random_edits_run_by_turns_repeat_nothing() {
             {
                 Ok(number) => {
                     let template = orders.format().template();
-                    let parts = orders.format().parse_exact(&number).unwrap();
-                    assert_eq!(parts.format().template(), template, "seed {seed}");
+                    // An older template may have a field or a date in another place.
+                    match orders.format().parse_exact(&number) {
+                        Ok(parts) => assert_eq!(parts.format().template(), template, "seed {seed}"),
+                        Err(error) => assert_eq!(error.kind(), orderflake::ErrorKind::Ambiguous),
+                    }
                     let earlier = issued.insert(number.clone(), template);
                     assert_eq!(earlier, None, "seed {seed}: {number} again from {orders:?}");
                     // Where a token varies in length, its separators count.

@@ -195,3 +195,43 @@ fn a_replaced_format_keeps_its_own_key() {
         [Some(1), Some(2)]
     );
 }
+
+#[test]
+fn of_a_template_for_each_year_the_last_carries_on() {
+    let (fixture, _) = after_41("INV-2025-{counter:4}");
+    let this_year = fixture.orders(format("INV-2026-{counter:4}")).build().unwrap();
+    assert_eq!(next(&this_year), "INV-2026-0001");
+
+    let templates = ["INV-{date:%Y}-{counter:4,reset=never}", "RE-{counter:4}"];
+    let dated = fixture.orders(format(templates[0])).build().unwrap();
+    let next_year = dated.generate_on("2027-01-01".parse().unwrap(), &Fields::new());
+    assert_eq!(next_year.unwrap(), "INV-2027-0002");
+    assert_eq!(next(&fixture.orders(history(&templates)).build().unwrap()), "RE-0003");
+}
+
+#[test]
+fn an_entry_that_carries_a_count_on_is_one_that_version_0_2_cannot_read() {
+    let (fixture, _) = after_41("A{counter:4}");
+    fixture.orders(history(&["A{counter:4}", "B{counter:4}"])).build().unwrap();
+    assert!(fixture.value("templates/2").unwrap().starts_with("v1 continues=replaced:1 "));
+}
+
+#[test]
+fn a_mistyped_history_is_refused_where_the_namespace_must_exist() {
+    let (fixture, _) = after_41("INV-{counter:4}");
+    let build = |old| fixture.orders(history(&[old, "RE-{counter:4}"])).existing().build();
+    assert!(build("IVN-{counter:4}").unwrap_err().to_string().contains("correct its spelling"));
+    assert_eq!(next(&build("INV-{counter:4}").unwrap()), "RE-0042");
+}
+
+#[test]
+fn an_audit_finds_the_gaps_of_an_earlier_range() {
+    let series = history(&["A{counter:4,end=100}", "A{counter:4,start=501}"]);
+    let mut audit = Audit::new(&series).unwrap();
+    ["A0001", "A0005", "A0501"].iter().for_each(|number| audit.add(number).unwrap());
+    let gaps = audit.finish().unwrap().filter_map(|finding| match finding.unwrap() {
+        Finding::Gap { first, last, .. } => Some((first, last)),
+        _ => None,
+    });
+    assert_eq!(gaps.collect::<Vec<_>>(), [(2, 4)]);
+}
