@@ -95,7 +95,8 @@ impl GeneratorBuilder<Format> {
 }
 
 impl Adoption {
-    /// Notes a number of the format or its history, as [listed](Format::parse_listed). It does not call the store.
+    /// Notes a number of the format or its history, as [listed](Format::parse_listed). It does not
+    /// call the store.
     ///
     /// # Errors
     ///

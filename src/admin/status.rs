@@ -43,8 +43,8 @@ pub struct Status {
     /// Whether it is part-way through an import or an adoption.
     pub unfinished: bool,
     /// What needs attention: whatever refuses a generator, a count of the latest period that is four
-    /// fifths full, a snowflake format in its last year, a reservation far in the future, a record that cannot be read, or a weakness in
-    /// the store's set-up.
+    /// fifths full, a snowflake format in its last year, a reservation far in the future, a record that
+    /// cannot be read, or a weakness in the store's set-up.
     pub warnings: Vec<String>,
 }
 
