@@ -58,6 +58,6 @@ async fn save_invoice(
         .bind(rupees)
         .execute(&mut *transaction)
         .await?;
-    transaction.commit().await?;
+    invoices.commit(transaction).await?;
     Ok(number)
 }

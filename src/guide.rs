@@ -8,7 +8,7 @@ macro_rules! pages {
         /// [durability]: crate::guide::guarantees#stores-that-can-lose-writes
         /// [edits]: crate::guide::operating#editing-a-template
         /// [failover]: crate::guide::operating#after-a-failover
-        /// [gapless]: crate::guide::counters#gapless-numbers
+        /// [gapless]: crate::guide::gapless
         /// [guarantees]: crate::guide::guarantees
         /// [integration]: crate::guide::integration#settings-files
         /// [layouts]: crate::guide::operating#changing-a-layout
@@ -33,6 +33,7 @@ pages! {
     command_line: "command-line.md",
     counters: "counters.md",
     deployment: "deployment.md",
+    gapless: "gapless.md",
     guarantees: "guarantees.md",
     integration: "integration.md",
     operating: "operating.md",

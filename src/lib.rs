@@ -97,12 +97,21 @@ pub use crate::catalog::Catalog;
 pub use crate::error::{Clash, ClashKind, Error, ErrorKind, Result};
 pub use crate::find::{Finder, Found, Mention, NearMiss};
 pub use crate::format::{FieldInfo, Format, FormatBuilder, Limit, OrderNumber};
+#[cfg(any(
+    feature = "postgres",
+    feature = "sqlx-mysql",
+    feature = "sqlx-postgres",
+    feature = "sqlx-sqlite"
+))]
+pub use crate::generate::{GaplessGenerator, Issued, Job};
 pub use crate::read::{Diagram, FieldPart, Parts};
 pub use crate::snowflake::{Layout, Snowflake, SnowflakeParts};
 #[cfg(feature = "postgres")]
 pub use crate::store::PostgresStore;
 #[cfg(feature = "redis")]
 pub use crate::store::RedisStore;
+#[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
+pub use crate::store::SqlStore;
 pub use crate::time::When;
 #[cfg(feature = "scramble")]
 pub use crate::token::ScrambleKey;
@@ -116,5 +125,3 @@ pub use crate::{
     },
     store::{FileStore, MemoryStore, Store},
 };
-#[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
-pub use crate::{generate::GaplessGenerator, store::SqlStore};

@@ -38,6 +38,7 @@ macro_rules! conditions {
 }
 
 conditions! {
+    if_gapless: any(feature = "postgres", feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"),
     if_generators: feature = "generate",
     if_schemars: feature = "schemars",
     if_sqlx: any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"),
@@ -60,4 +61,8 @@ pub fn check_format(built: &Format, wanted: &Format) -> Result<()> {
          given",
         wanted.template()
     )))
+}
+
+pub fn has_counter(format: &Format) -> bool {
+    format.plan().id.counter().is_some()
 }

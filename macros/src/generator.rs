@@ -1,7 +1,7 @@
-//! The struct of fields, and the generator that takes it.
+//! The struct of fields, and the generators that take it.
 
 use orderflake::Format;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::declaration::Declaration;
@@ -21,10 +21,11 @@ pub fn items(declaration: &Declaration) -> TokenStream {
     }
     let (fields, argument) =
         if declaration.fields.is_empty() { Default::default() } else { fields(declaration) };
-    let generator = generator(declaration, &argument);
+    let (generator, gapless) = (generator(declaration, &argument), gapless(declaration, &argument));
     quote! {
         #fields
         ::orderflake::__macro_support::if_generators! { #generator }
+        ::orderflake::__macro_support::if_gapless! { #gapless }
     }
 }
 
@@ -63,25 +64,40 @@ fn fields(declaration: &Declaration) -> (TokenStream, Argument) {
     (items, Argument { generics, parameter: quote!(fields: #struct_type), additions })
 }
 
-fn generator(declaration: &Declaration, argument: &Argument) -> TokenStream {
-    let Declaration { visibility, name, format, .. } = declaration;
-    let Argument { generics, parameter, additions } = argument;
-    let generator = declaration.name_with("Generator");
-    let about = format!("Issues each [`{name}`] once. Build one at start-up, and clone it freely.");
+/// The parts of a function that builds a generator.
+struct Constructor {
+    parameters: TokenStream,
+    /// The builder, as the caller has configured it.
+    configured: TokenStream,
+    /// Wraps the untyped generator `built`.
+    checked: TokenStream,
+}
 
+fn constructor(format: &Format, generator: &Ident) -> Constructor {
     let (key, with_key) = if format.history().any(Format::is_scrambled) {
         (quote!(key: &::orderflake::ScrambleKey,), quote!(.with_key(key)))
     } else {
         (TokenStream::new(), TokenStream::new())
     };
     let builder = quote!(::orderflake::GeneratorBuilder<::orderflake::Format>);
-    let parameters = quote!(#key configure: impl ::std::ops::FnOnce(#builder) -> #builder);
-    let configured =
-        quote!(configure(::orderflake::OrderGenerator::builder(Self::format().clone() #with_key)));
-    let checked = quote! {
-        ::orderflake::__macro_support::check_format(built.format(), Self::format())
-            .map(|()| #generator(built))
-    };
+    Constructor {
+        parameters: quote!(#key configure: impl ::std::ops::FnOnce(#builder) -> #builder),
+        configured: quote! {
+            configure(::orderflake::OrderGenerator::builder(Self::format().clone() #with_key))
+        },
+        checked: quote! {
+            ::orderflake::__macro_support::check_format(built.format(), Self::format())
+                .map(|()| #generator(built))
+        },
+    }
+}
+
+fn generator(declaration: &Declaration, argument: &Argument) -> TokenStream {
+    let Declaration { visibility, name, format, .. } = declaration;
+    let Argument { generics, parameter, additions } = argument;
+    let generator = declaration.name_with("Generator");
+    let about = format!("Issues each [`{name}`] once. Build one at start-up, and clone it freely.");
+    let Constructor { parameters, configured, checked } = constructor(format, &generator);
 
     quote! {
         #[doc = #about]
@@ -133,6 +149,70 @@ fn generator(declaration: &Declaration, argument: &Argument) -> TokenStream {
                 pub async fn close_async(self) -> ::orderflake::Result<()> {
                     self.0.close_async().await
                 }
+            }
+        }
+    }
+}
+
+fn gapless(declaration: &Declaration, argument: &Argument) -> TokenStream {
+    let Declaration { visibility, name, format, .. } = declaration;
+    if !::orderflake::__macro_support::has_counter(format) {
+        return TokenStream::new();
+    }
+    let Argument { generics, parameter, additions } = argument;
+    let generator = declaration.name_with("GaplessGenerator");
+    let about = format!("Draws each [`{name}`] in your own transaction, with no gaps.");
+    let Constructor { parameters, configured, checked } = constructor(format, &generator);
+    let store = quote!(Store: ::orderflake::store::GaplessStore);
+    let built = quote!(::orderflake::Result<#generator<Store::Database>>);
+
+    quote! {
+        #[doc = #about]
+        #[derive(Debug)]
+        #[allow(dead_code)]
+        #visibility struct #generator<DB = ()>(::orderflake::GaplessGenerator<DB>);
+
+        impl<DB> ::std::clone::Clone for #generator<DB> {
+            fn clone(&self) -> Self {
+                Self(self.0.clone())
+            }
+        }
+
+        #[allow(dead_code)]
+        impl #name {
+            /// Builds a gapless generator on `store`, with the settings that `configure` adds.
+            pub async fn gapless<#store>(store: Store, #parameters) -> #built {
+                let built = #configured.build_gapless(store).await?;
+                #checked
+            }
+
+            /// Like `gapless`, for a program with no runtime.
+            pub fn gapless_blocking<#store>(store: Store, #parameters) -> #built {
+                let built = #configured.build_gapless_blocking(store)?;
+                #checked
+            }
+        }
+
+        #[allow(dead_code)]
+        impl<DB> #generator<DB> {
+            /// Refuses a document that is dated before the last one of its count.
+            #[must_use]
+            pub fn in_date_order(self) -> Self {
+                Self(self.0.in_date_order())
+            }
+
+            /// The job that draws the next number, for a document dated `when`.
+            pub fn draw #generics(
+                &self,
+                when: impl ::std::convert::Into<::orderflake::When>,
+                #parameter
+            ) -> ::orderflake::Job<::orderflake::Issued<#name>> {
+                self.0.draw(when, &::orderflake::Fields::new() #additions).map(|one| one.map(#name))
+            }
+
+            /// The generator behind this one, for its health, its batches and its other methods.
+            pub fn untyped(&self) -> &::orderflake::GaplessGenerator<DB> {
+                &self.0
             }
         }
     }

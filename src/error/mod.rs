@@ -102,6 +102,8 @@ pub enum ErrorKind {
     Stopped,
     /// A count cannot be set to a number that has been issued, adopted or reserved.
     AlreadyIssued,
+    /// A document is dated before the last one of its count, and the generator keeps dates in order.
+    OutOfOrder,
 }
 
 impl ErrorKind {
@@ -128,6 +130,7 @@ impl ErrorKind {
             Self::Forked => "forked",
             Self::Stopped => "stopped",
             Self::AlreadyIssued => "already_issued",
+            Self::OutOfOrder => "out_of_order",
         }
     }
 

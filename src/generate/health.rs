@@ -80,9 +80,9 @@ impl Health {
         self.counts_left
     }
 
-    /// What needs attention before it causes a failure: a count that is four fifths full, a format in its last year, a damaged
-    /// count among several kept by `per=`, a failover that would stop counts, or another
-    /// [weakness in the store's set-up](crate::Store::warning).
+    /// What needs attention before it causes a failure: a count that is four fifths full, a format in
+    /// its last year, a damaged count among several kept by `per=`, a failover that would stop counts,
+    /// or another [weakness in the store's set-up](crate::Store::warning).
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()
     }

@@ -6,7 +6,12 @@
 mod builder;
 mod closing;
 mod counter;
-#[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
+#[cfg(any(
+    feature = "postgres",
+    feature = "sqlx-mysql",
+    feature = "sqlx-postgres",
+    feature = "sqlx-sqlite"
+))]
 mod gapless;
 mod health;
 mod last_error;
@@ -19,8 +24,13 @@ mod snowflake;
 mod tests;
 
 pub use builder::GeneratorBuilder;
-#[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
-pub use gapless::GaplessGenerator;
+#[cfg(any(
+    feature = "postgres",
+    feature = "sqlx-mysql",
+    feature = "sqlx-postgres",
+    feature = "sqlx-sqlite"
+))]
+pub use gapless::{GaplessGenerator, Issued, Job};
 pub use health::Health;
 pub use order::OrderGenerator;
 pub use preview::{Outlook, Preview};

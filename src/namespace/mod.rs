@@ -15,6 +15,7 @@ mod counts;
 mod existing;
 mod history;
 mod holder;
+mod last_day;
 mod layout;
 mod new_template;
 mod outline;
@@ -34,6 +35,13 @@ pub(crate) use counts::{CountId, CountRecords, nearly_full};
 pub(crate) use existing::store_never_used;
 pub(crate) use history::carries_count_on;
 pub(crate) use holder::ThisProcess;
+#[cfg(any(
+    feature = "postgres",
+    feature = "sqlx-mysql",
+    feature = "sqlx-postgres",
+    feature = "sqlx-sqlite"
+))]
+pub(crate) use last_day::LastDay;
 pub(crate) use raise::{Setting, StoredCount};
 pub(crate) use records::{COUNT_PREFIX, Kind, QUARANTINE_RECORD, worker_record};
 pub(crate) use register::{PREFIX as REGISTER_PREFIX, Registered};

@@ -39,13 +39,18 @@ pub(crate) struct StoredCount {
 }
 
 impl StoredCount {
+    /// Where the note of the count at `count` is.
+    pub fn note_key(count: &Key) -> Key {
+        Key::new(count.namespace(), count.name().replacen(COUNT_PREFIX, RAISE_PREFIX, 1))
+    }
+
     pub fn read(store: &dyn Store, key: &Key) -> Result<Self> {
-        Self::of(key, store.read(key)?, store.read(&note_key(key))?)
+        Self::of(key, store.read(key)?, store.read(&Self::note_key(key))?)
     }
 
     pub fn of(key: &Key, count: Option<Record>, note: Option<Record>) -> Result<Self> {
         let count = count.map(|record| Entry::new(key.clone(), &record)).transpose()?;
-        let note = note.map(|record| Entry::new(note_key(key), &record)).transpose()?;
+        let note = note.map(|record| Entry::new(Self::note_key(key), &record)).transpose()?;
         let last = count.as_ref().map_or(Ok(0), |count| count.get("last"))?;
         let (version, mut spent) = (count.map(|count| count.version), last);
         if let Some((note, version)) = note.as_ref().zip(version)
@@ -107,7 +112,7 @@ impl StoredCount {
     fn swap(self, store: &dyn Store, key: &Key, wanted: Self) -> Result<bool> {
         let version = Version::random()?;
         if wanted.spent < wanted.last
-            && !store.swap(&note_key(key), self.note, &self.note_for(wanted, version)?)?
+            && !store.swap(&Self::note_key(key), self.note, &self.note_for(wanted, version)?)?
         {
             return Ok(false);
         }
@@ -132,11 +137,6 @@ impl StoredCount {
             _ => Ok(self),
         }
     }
-}
-
-pub(crate) fn note_key(count: &Key) -> Key {
-    let name = count.name().strip_prefix(COUNT_PREFIX).unwrap_or(count.name());
-    Key::new(count.namespace(), format!("{RAISE_PREFIX}{name}"))
 }
 
 fn unless_rolled_back(error: Error) -> Error {

@@ -1,5 +1,6 @@
 //! The kinds of record that a namespace holds, and raising those that only rise.
 
+use super::last_day::DATED_PREFIX;
 use super::raise::{RAISE_PREFIX, Setting, StoredCount};
 use super::range::RANGE_PREFIX;
 use super::{MAX_SWAPS, Namespace, Swap, changed_during_creation};
@@ -39,7 +40,12 @@ impl Kind {
             TIMELINE_RECORD | "failover" => Self::Failover,
             UNFINISHED_RECORD => Self::Unfinished,
             _ if name.starts_with(COUNT_PREFIX) => Self::Count,
-            _ if name.starts_with(RAISE_PREFIX) || name.starts_with(RANGE_PREFIX) => Self::Note,
+            _ if [DATED_PREFIX, RAISE_PREFIX, RANGE_PREFIX]
+                .iter()
+                .any(|note| name.starts_with(note)) =>
+            {
+                Self::Note
+            }
             _ => (name.strip_prefix(WORKER_PREFIX).and_then(|worker| worker.parse().ok()))
                 .map_or(Self::Definition, Self::Worker),
         }

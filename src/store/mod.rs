@@ -16,6 +16,13 @@ mod timeline;
 // The stores on a database share these, and each uses only a part.
 #[cfg(any(
     feature = "postgres",
+    feature = "sqlx-mysql",
+    feature = "sqlx-postgres",
+    feature = "sqlx-sqlite"
+))]
+pub(crate) mod gapless;
+#[cfg(any(
+    feature = "postgres",
     feature = "redis",
     feature = "sqlx-mysql",
     feature = "sqlx-postgres",
@@ -54,6 +61,13 @@ pub use conformance::check_conformance;
 pub(crate) use contract::add_until_answered;
 pub use contract::{Store, add_by_swapping};
 pub use file::FileStore;
+#[cfg(any(
+    feature = "postgres",
+    feature = "sqlx-mysql",
+    feature = "sqlx-postgres",
+    feature = "sqlx-sqlite"
+))]
+pub use gapless::GaplessStore;
 pub use increment::Increment;
 pub use location::{open, open_existing};
 pub use memory::MemoryStore;
@@ -63,8 +77,6 @@ pub(crate) use record::{MAX_NAME_BYTES, MAX_NAMESPACE_BYTES};
 pub use server::PostgresStore;
 #[cfg(feature = "redis")]
 pub use server::RedisStore;
-#[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
-pub(crate) use sql::identity;
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
 pub use sql::{SqlDatabase, SqlStore};
 pub use timeline::Timeline;

@@ -12,10 +12,19 @@ use crate::basics::{format, ms};
 use crate::mysql::{Maker, MySqlServer};
 use crate::servers::Server;
 
+type Answer = sqlx::Result<Option<String>>;
+
 pub trait TestDatabase: SqlDatabase {
     fn run(connection: &mut Self::Connection, sql: &str) -> impl Future<Output = ()> + Send;
 
     async fn column(pool: &Pool<Self>, sql: &'static str) -> Vec<String>;
+
+    /// What another driver's glue does.
+    async fn glue(
+        connection: &mut Self::Connection,
+        sql: String,
+        parameters: Vec<String>,
+    ) -> Answer;
 }
 
 macro_rules! impl_test_database {
@@ -27,6 +36,12 @@ macro_rules! impl_test_database {
 
             async fn column(pool: &Pool<Self>, sql: &'static str) -> Vec<String> {
                 sqlx::query_scalar(sql).fetch_all(pool).await.unwrap()
+            }
+
+            async fn glue(connection: &mut Self::Connection, sql: String, values: Vec<String>) -> Answer {
+                let query = values.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |q, v| q.bind(v));
+                let row = query.fetch_all(connection).await?.pop();
+                row.map(|row| sqlx::Row::try_get(&row, "answer")).transpose()
             }
         }
     )*};

@@ -26,7 +26,7 @@ async fn gapless_numbers_stop_when_a_lagging_standby_is_promoted() {
     let (invoices, fields) = (gapless(&pool, "N{counter:3}").await, Fields::new());
     assert_eq!(commit_one(&pool, &invoices, &fields).await.unwrap(), "N001");
     let mut standby = primary.standby();
-    let warning = gapless(&pool, "N{counter:3}").await.generator().health();
+    let warning = gapless(&pool, "N{counter:3}").await.health();
     assert!(warning.warning().unwrap().contains("a failover would stop counts"));
     standby.crash();
     assert_eq!(commit_one(&pool, &invoices, &fields).await.unwrap(), "N002");
@@ -35,9 +35,11 @@ async fn gapless_numbers_stop_when_a_lagging_standby_is_promoted() {
     for _ in 0..2 {
         refused(commit_one(&pool, &invoices, &fields).await, ErrorKind::Stopped, "`resume`");
     }
+    assert_eq!(invoices.health().last_error().unwrap().kind(), ErrorKind::Stopped);
     refused(next(store(&pool)), ErrorKind::Stopped, "`adopt`");
     adopt_and_resume(store(&pool), "N002");
     assert_eq!(commit_one(&pool, &invoices, &fields).await.unwrap(), "N003");
+    assert!(invoices.health().is_ready());
 }
 
 /// A superuser sees how far the standbys have got, and an ordinary role does not.

@@ -7,6 +7,7 @@
 mod columns;
 mod failover;
 mod gapless;
+mod jobs;
 mod locations;
 mod mysql_servers;
 mod operating;

@@ -137,8 +137,7 @@ impl CountSource {
     }
 
     pub fn health(&self) -> Health {
-        let now = self.clock.now();
-        let period = self.format.period_at(now).ok();
+        let period = self.format.period_at(self.clock.now()).ok();
         // With `per=`, this fails for want of fields. One of its counts must not take the others
         // out of service.
         let only_draft = self.format.draft_for_count(&Fields::new()).ok();
@@ -149,14 +148,29 @@ impl CountSource {
             (Some(damage), None) => health.add_warning(damage.to_string()),
             (None, _) => {}
         }
-        let Some((left, key)) = health.counts_left.zip(fullest) else { return health };
-        if let Some(state) = nearly_full(left, self.counter.allowed, self.format.largest_count()) {
-            health.add_warning(about_count(&key, state));
+        match health.counts_left.zip(fullest) {
+            Some((left, key)) => self.with_counts_left(health, left, &key),
+            None => health,
         }
-        match only_draft {
-            Some(draft) if left == 0 => health.failed(self.format.counter_full(&draft, now)),
+    }
+
+    /// Adds what follows from the current period's fullest count, at `key`.
+    pub fn with_counts_left(&self, mut health: Health, left: u64, key: &Key) -> Health {
+        health.counts_left = Some(left);
+        if let Some(warning) = self.fullness_warning(left, key) {
+            health.add_warning(warning);
+        }
+        match self.format.draft_for_count(&Fields::new()) {
+            Ok(only) if left == 0 => {
+                health.failed(self.format.counter_full(&only, self.clock.now()))
+            }
             _ => health,
         }
+    }
+
+    pub fn fullness_warning(&self, left: u64, key: &Key) -> Option<String> {
+        let state = nearly_full(left, self.counter.allowed, self.format.largest_count())?;
+        Some(about_count(key, state))
     }
 
     /// Gives the `rows` that share one count their numbers, in rising order.

@@ -4,6 +4,7 @@
 //! session state.
 
 pub(super) mod evidence;
+pub(super) mod gapless;
 
 use crate::error::{ErrorKind, Result};
 use crate::store::increment::Increment;
@@ -82,6 +83,8 @@ impl Found {
 /// A write returns a row if it was made. A swap that finds its own version is made again: its
 /// first commit may not have reached a synchronous replica, and the second one waits for both.
 pub(crate) struct Table {
+    /// With its schema, and quoted.
+    pub name: String,
     /// Returns the version and the value.
     pub read: String,
     /// `$3` is the version and `$4` the value.
@@ -170,6 +173,7 @@ impl Table {
         );
         let answer = format!("RETURNING substr(value, 9), {DURABLY}");
         Self {
+            name: table.into(),
             read: format!("SELECT version, value FROM {table} WHERE namespace = $1 AND name = $2"),
             insert: format!(
                 "{durably} {insert} SELECT $1::text, $2::text, $3::text, $4::text FROM durable

@@ -48,6 +48,13 @@ impl<DB: SqlDatabase> Connections<DB> {
         Ok(())
     }
 
+    pub fn make_original_durable(&self) -> Result<()> {
+        let Some(original) = &self.original else { return Ok(()) };
+        let _context = io::enter()?;
+        Self::request(Deadline::after(DEFAULT_TIMEOUT), DB::make_durable(original))?
+            .map_err(DB::error)
+    }
+
     /// Runs `work` in a transaction, and commits it if `work` succeeds.
     pub fn transaction<T>(
         &self,

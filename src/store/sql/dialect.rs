@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use sqlx::Pool;
 use sqlx::error::DatabaseError;
 
 use super::table::Table;
 use crate::error::{Error, ErrorKind, Result};
+use crate::store::gapless::Statements;
 use crate::store::proof::{Ask, Setup};
 use crate::store::timeline::Timeline;
 
@@ -24,23 +26,14 @@ pub trait Dialect: Driver {
 
     const ROLLBACK: &str = "ROLLBACK";
 
-    /// Whether it has a server, whose settings can change and which another can replace.
-    const HAS_SERVER: bool = true;
-
     /// A query for a text that changes when the server restarts.
     const RUN: &str;
-
-    /// A query whose first row ends with a text that differs between databases, even copies.
-    const IDENTITY: &str;
 
     /// A query that has a row if the table exists.
     const FIND: &str;
 
     /// A query for the server's clock, in Unix milliseconds. `None` if there is no server.
     const TIME: Option<&str>;
-
-    /// Whether transactions that lock a missing row can deadlock, or block other rows.
-    const LOCKS_GAPS: bool = false;
 
     /// The order in which the `update` statement takes its parameters.
     const UPDATE_ORDER: [usize; 5] = [0, 1, 2, 3, 4];
@@ -50,6 +43,26 @@ pub trait Dialect: Driver {
         connection: &mut Self::Connection,
         schema: Option<&str>,
     ) -> impl Future<Output = Result<Table>>;
+
+    /// The query of [`Statements::identity`].
+    fn identity() -> String;
+
+    /// `table` is its name.
+    fn gapless(table: &str, allows_volatile_counts: bool) -> Statements;
+
+    /// Makes the commits of the application's pool durable, where its defaults are not.
+    fn make_durable(_pool: &Pool<Self>) -> impl Future<Output = sqlx::Result<()>> {
+        async { Ok(()) }
+    }
+
+    /// Runs one of the [`Statements`] on the application's connection.
+    fn answer(
+        connection: &mut Self::Connection,
+        sql: String,
+        parameters: Vec<String>,
+    ) -> impl Future<Output = sqlx::Result<Option<String>>> + Send;
+
+    fn is_missing_table(error: &dyn DatabaseError) -> bool;
 
     fn examine(ask: &Ask<'_>) -> Result<Setup>;
 
@@ -176,13 +189,6 @@ macro_rules! impl_driver {
 }
 
 pub(super) use impl_driver;
-
-/// A text that is equal on two connections only if they reach the same database.
-pub(crate) async fn identity<DB: Dialect>(connection: &mut DB::Connection) -> Result<String> {
-    let rows = DB::fetch(connection, DB::IDENTITY, &[]).await.map_err(DB::error)?;
-    let identity = rows.into_iter().next().and_then(|mut row| row.pop());
-    identity.ok_or_else(|| ErrorKind::Store.error("the database did not identify itself"))
-}
 
 pub(super) fn cannot_create<DB: Dialect>(cause: sqlx::Error) -> Error {
     DB::error(cause).context("cannot create `orderflake_records`, so have its owner create it")

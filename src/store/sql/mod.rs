@@ -20,9 +20,9 @@ use sqlx::Pool;
 use self::connections::{Connections, committed};
 use self::dialect::RETRY_AFTER;
 pub use self::dialect::SqlDatabase;
-pub(crate) use self::dialect::identity;
 use self::table::Table;
 use super::contract::Store;
+use super::gapless::{GaplessStore, SharedDatabase, Statements};
 use super::increment::Increment;
 use super::network::DEFAULT_TIMEOUT;
 use super::proof::Warnings;
@@ -158,20 +158,23 @@ impl<DB: SqlDatabase> SqlStore<DB> {
         let Some(table) = self.existing_table()? else { return Ok(Vec::new()) };
         self.fetch(statement(table), parameters)
     }
+}
 
-    /// As [`rows::update`], in the application's transaction.
-    pub(crate) async fn update_in<T>(
-        &self,
-        connection: &mut DB::Connection,
-        key: &Key,
-        change: impl Fn(Option<&Record>) -> Result<(T, Option<Record>)>,
-    ) -> Result<T> {
-        rows::update::<DB, T>(self.table()?, connection, key, change).await
+impl<DB: SqlDatabase> GaplessStore for SqlStore<DB> {
+    type Database = DB;
+}
+
+impl<DB: SqlDatabase> SharedDatabase for SqlStore<DB> {
+    fn identity(&self) -> Result<String> {
+        let identity = self.fetch(&DB::identity(), &[])?.concat().pop();
+        identity.ok_or_else(|| ErrorKind::Store.error("the database did not identify itself"))
     }
 
-    /// The [`identity`] of the database that the store connects to now.
-    pub(crate) fn identity(&self) -> Result<String> {
-        retry_while_busy(|| self.connections.transaction(identity::<DB>))
+    fn open_gapless(&self) -> Result<Statements> {
+        if !self.volatile_counts {
+            self.connections.make_original_durable()?;
+        }
+        Ok(DB::gapless(&self.table()?.name, self.volatile_counts))
     }
 }
 

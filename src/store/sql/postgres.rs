@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sqlx::error::DatabaseError;
-use sqlx::{PgConnection, Postgres};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, Postgres};
 
 use super::SqlStore;
 use super::connections::committed;
@@ -11,6 +11,7 @@ use super::dialect::{Dialect, Driver, RETRY_AFTER, cannot_create, impl_driver};
 use super::table::Table;
 use crate::error::{ErrorKind, Result};
 use crate::store::Version;
+use crate::store::gapless::Statements;
 use crate::store::postgres_sql::{self, Found, evidence};
 use crate::store::proof::{Ask, Setup};
 use crate::store::timeline::Timeline;
@@ -18,6 +19,7 @@ use crate::store::timeline::Timeline;
 const SERIALIZATION_FAILURE: &str = "40001";
 const DEADLOCK_DETECTED: &str = "40P01";
 const LOCK_NOT_AVAILABLE: &str = "55P03";
+const UNDEFINED_TABLE: &str = "42P01";
 
 /// With synchronous replication: a position past our commit, and whether the role can see how far
 /// the standbys have got. Otherwise no row.
@@ -43,9 +45,6 @@ impl Dialect for Postgres {
         SELECT set_config('synchronous_commit', 'on', true)
         WHERE current_setting('synchronous_commit') <> 'remote_apply'";
 
-    const IDENTITY: &str =
-        "SELECT concat(extract(epoch FROM pg_postmaster_start_time()), ' ', current_database())";
-
     const RUN: &str = evidence::RUN;
 
     const FIND: &str = postgres_sql::FIND;
@@ -59,13 +58,41 @@ impl Dialect for Postgres {
             Self::script(connection, &create).await.map_err(cannot_create::<Self>)?;
             table = find_table(connection, schema).await?;
         }
-        let postgres_sql::Table { read, insert, update, list, namespaces, timeline, .. } = table
-            .ok_or_else(|| {
+        let postgres_sql::Table { name, read, insert, update, list, namespaces, timeline, .. } =
+            table.ok_or_else(|| {
                 ErrorKind::Store
                     .error("`orderflake_records` was dropped as it was created; try again")
             })?;
         let lock = format!("{read} FOR UPDATE");
-        Ok(Table { read, lock, insert, update, list, namespaces, timeline })
+        Ok(Table { name, read, lock, insert, update, list, namespaces, timeline })
+    }
+
+    fn identity() -> String {
+        postgres_sql::gapless::identity()
+    }
+
+    fn gapless(table: &str, _: bool) -> Statements {
+        postgres_sql::gapless::statements(table)
+    }
+
+    /// Planning a draw takes longer than running it, so it is kept prepared. A pooler may not allow
+    /// that, so it is done only on a connection where the application keeps statements of its own.
+    async fn answer(
+        connection: &mut PgConnection,
+        sql: String,
+        parameters: Vec<String>,
+    ) -> sqlx::Result<Option<String>> {
+        let query = sqlx::query_scalar(AssertSqlSafe(sql))
+            .persistent(connection.cached_statements_size() > 0);
+        parameters
+            .into_iter()
+            .fold(query, |query, text| query.bind(text))
+            .fetch_optional(connection)
+            .await
+    }
+
+    fn is_missing_table(error: &dyn DatabaseError) -> bool {
+        error.code().as_deref() == Some(UNDEFINED_TABLE)
     }
 
     fn examine(ask: &Ask<'_>) -> Result<Setup> {

@@ -1,4 +1,4 @@
-//! Reading and changing records, inside the store's transaction or the application's.
+//! Reading and changing records, inside the store's own transaction.
 
 use super::dialect::Dialect;
 use super::table::Table;

@@ -3,6 +3,8 @@
 /// The statements for the table that was found.
 #[derive(Debug)]
 pub struct Table {
+    /// As statements spell it.
+    pub(super) name: String,
     /// Takes the namespace and name. Returns the version and the value.
     pub(super) read: String,
     /// Like `read`, and locks the row until the transaction ends.

@@ -17,6 +17,7 @@ use self::url::Settings;
 use super::pool::{Pool, Resend, Server};
 use crate::error::{ErrorKind, Result};
 use crate::store::contract::{Store, add_by_swapping};
+use crate::store::gapless::{GaplessStore, SharedDatabase, Statements};
 use crate::store::increment::Increment;
 use crate::store::network::no_answer;
 use crate::store::postgres_sql::{self as sql, Found, Table, evidence};
@@ -318,6 +319,24 @@ impl Store for PostgresStore {
 
     fn warning(&self) -> Option<String> {
         self.pool.server.warnings.joined()
+    }
+}
+
+impl GaplessStore for PostgresStore {
+    type Database = ();
+}
+
+impl SharedDatabase for PostgresStore {
+    fn identity(&self) -> Result<String> {
+        let identity = self.ask(&sql::gapless::identity())?.and_then(|mut row| row.pop());
+        identity.ok_or_else(|| ErrorKind::Store.error("the database did not identify itself"))
+    }
+
+    fn open_gapless(&self) -> Result<Statements> {
+        self.pool.call(Resend::Allowed, async |connection| {
+            let table = self.pool.server.table(connection, self.pool.timeout).await?;
+            Ok(sql::gapless::statements(&table.name))
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! MySQL and MariaDB.
 
+mod gapless;
 mod tunnel;
 mod url;
 
@@ -11,6 +12,7 @@ pub(in crate::store) use self::url::open;
 use super::dialect::{Dialect, Driver, cannot_create, impl_driver};
 use super::table::Table;
 use crate::error::{ErrorKind, Result};
+use crate::store::gapless::Statements;
 use crate::store::proof::{Ask, Doubt, Setup, require};
 use crate::store::timeline::Timeline;
 
@@ -58,6 +60,7 @@ const REPLICAS: [&str; 2] = [
 const SERVER_ID: &str = "SELECT COALESCE(/*!50700 @@server_uuid, */ @@server_id)";
 
 const ER_CHECKREAD: u16 = 1020;
+const ER_NO_SUCH_TABLE: u16 = 1146;
 const ER_LOCK_WAIT_TIMEOUT: u16 = 1205;
 const ER_LOCK_DEADLOCK: u16 = 1213;
 
@@ -82,15 +85,9 @@ impl Dialect for MySql {
     /// The bits above the lowest 24 are the server's id and the second in which it started.
     const RUN: &str = "SELECT UUID_SHORT() >> 24";
 
-    const IDENTITY: &str = "
-        SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, DATABASE(), @@server_id
-            /*!50700 , @@server_uuid */)";
-
     const FIND: &str = FIND;
 
     const TIME: Option<&str> = Some("SELECT CAST(UNIX_TIMESTAMP() * 1000 AS CHAR)");
-
-    const LOCKS_GAPS: bool = true;
 
     /// Placeholders here have no numbers.
     const UPDATE_ORDER: [usize; 5] = [2, 3, 0, 1, 4];
@@ -108,6 +105,7 @@ impl Dialect for MySql {
                  `namespace` and `name` VARBINARY",
             )),
             Some([engine, _]) if engine == "InnoDB" => Ok(Table {
+                name: "orderflake_records".into(),
                 read: READ.into(),
                 lock: format!("{READ} FOR UPDATE"),
                 insert: INSERT.into(),
@@ -121,6 +119,27 @@ impl Dialect for MySql {
                  TABLE orderflake_records ENGINE = InnoDB`",
             )),
         }
+    }
+
+    fn identity() -> String {
+        gapless::identity()
+    }
+
+    fn gapless(table: &str, _: bool) -> Statements {
+        gapless::statements(table)
+    }
+
+    /// It is not prepared: if sqlx is cancelled while it prepares, the connection's next call hangs.
+    async fn answer(
+        connection: &mut MySqlConnection,
+        sql: String,
+        parameters: Vec<String>,
+    ) -> sqlx::Result<Option<String>> {
+        Ok(Self::first_row(connection, &gapless::with_literals(&sql, &parameters)).await?.pop())
+    }
+
+    fn is_missing_table(error: &dyn DatabaseError) -> bool {
+        error.try_downcast_ref().map(MySqlDatabaseError::number) == Some(ER_NO_SUCH_TABLE)
     }
 
     /// With a binary log, recovery rolls back a commit that the log has lost. MariaDB's flush

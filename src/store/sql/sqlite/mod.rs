@@ -1,16 +1,19 @@
 //! SQLite.
 
+mod gapless;
+
 use std::path;
 
 use sqlx::error::DatabaseError;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
-use sqlx::{Sqlite, SqliteConnection};
+use sqlx::{Sqlite, SqliteConnection, SqlitePool};
 
 use super::SqlStore;
 use super::connections::Connections;
 use super::dialect::{Dialect, Driver, cannot_create, impl_driver};
 use super::table::Table;
 use crate::error::{Error, ErrorKind, Result};
+use crate::store::gapless::Statements;
 use crate::store::if_missing::IfMissing;
 use crate::store::options::Options;
 use crate::store::proof::{Ask, Setup, require};
@@ -61,12 +64,7 @@ impl Dialect for Sqlite {
     /// With a rollback journal, only `EXTRA` makes a commit survive a power cut.
     const BEGIN: &str = "PRAGMA busy_timeout = 1000; PRAGMA synchronous = EXTRA; BEGIN";
 
-    /// The path of the file, or an empty text. Unlike a `SELECT`, it does not count as a read.
-    const IDENTITY: &str = "PRAGMA database_list";
-
     const FIND: &str = "SELECT name FROM main.sqlite_master WHERE name = 'orderflake_records'";
-
-    const HAS_SERVER: bool = false;
 
     /// A database that has lost its writes has lost its `hold` record too.
     const RUN: &str = "SELECT 'sqlite'";
@@ -76,6 +74,7 @@ impl Dialect for Sqlite {
     async fn open_table(connection: &mut SqliteConnection, _: Option<&str>) -> Result<Table> {
         Self::script(connection, CREATE).await.map_err(cannot_create::<Self>)?;
         Ok(Table {
+            name: "main.orderflake_records".into(),
             read: READ.into(),
             lock: LOCK.into(),
             insert: INSERT.into(),
@@ -84,6 +83,32 @@ impl Dialect for Sqlite {
             namespaces: NAMESPACES.into(),
             timeline: String::new(),
         })
+    }
+
+    fn identity() -> String {
+        gapless::identity()
+    }
+
+    fn gapless(table: &str, allows_volatile_counts: bool) -> Statements {
+        gapless::statements(table, allows_volatile_counts)
+    }
+
+    async fn make_durable(pool: &SqlitePool) -> sqlx::Result<()> {
+        gapless::sync_journal_removal(pool).await
+    }
+
+    async fn answer(
+        connection: &mut SqliteConnection,
+        sql: String,
+        parameters: Vec<String>,
+    ) -> sqlx::Result<Option<String>> {
+        let parameters: Vec<_> = parameters.iter().map(String::as_str).collect();
+        Ok(Self::fetch(connection, &sql, &parameters).await?.concat().pop())
+    }
+
+    /// It has no code of its own.
+    fn is_missing_table(error: &dyn DatabaseError) -> bool {
+        error.message().starts_with("no such table")
     }
 
     fn examine(ask: &Ask<'_>) -> Result<Setup> {

@@ -1,0 +1,191 @@
+//! Drawing numbers: lock their counts, read the clock, print, and write what was used.
+//!
+//! Locking a count also takes as many as its rows need, where one statement can do both. That guess is
+//! nearly always right. If the template passes over a count, or the draw is refused, one more write
+//! corrects it while the lock is still held.
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+
+use super::issued::Issued;
+use super::rows::Rows;
+use crate::error::{ErrorKind, Result};
+use crate::format::{Draft, Format};
+use crate::generate::order::CountSource;
+use crate::namespace::{CountId, LastDay, StoredCount};
+use crate::store::{Increment, Key, Version};
+use crate::time::{UnixMs, When};
+use crate::token::{Fields, Id};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum DateOrder {
+    Free,
+    Kept,
+}
+
+/// A count that the transaction has locked.
+struct Held {
+    id: CountId,
+    key: Key,
+    /// The indexes of the drafts that draw on it.
+    documents: Vec<usize>,
+    /// The last count before this draw, or one that has the same next count.
+    before: u64,
+    /// What its record holds now.
+    written: u64,
+}
+
+pub(super) fn drafts(format: &Format, rows: &[Fields<'_>]) -> Result<Vec<Draft>> {
+    let draft = |(index, fields)| match format.draft(fields) {
+        Err(error) if rows.len() > 1 => Err(error.context(format_args!("row {index}"))),
+        draft => draft,
+    };
+    rows.iter().enumerate().map(draft).collect()
+}
+
+pub(super) async fn numbers(
+    rows: &Rows,
+    drafts: &[Draft],
+    when: When,
+    order: DateOrder,
+) -> Result<Vec<Issued>> {
+    let mut held = Vec::new();
+    let outcome = lock_and_print(rows, drafts, when, order, &mut held).await;
+    // After a failure of the database, the caller must roll back anyway.
+    if outcome.as_ref().is_err_and(|error| !error.is_transient()) {
+        for count in &mut held {
+            count.write(rows, count.before).await?;
+        }
+    }
+    for Held { id, key, written, .. } in &held {
+        rows.shared.seen.note(&rows.shared.counts, key, id.period, *written);
+    }
+    outcome
+}
+
+async fn lock_and_print(
+    rows: &Rows,
+    drafts: &[Draft],
+    when: When,
+    order: DateOrder,
+    held: &mut Vec<Held>,
+) -> Result<Vec<Issued>> {
+    let counts = &*rows.shared.counts;
+    let mut time = counts.time_of(when)?;
+    let mut by_count = BTreeMap::new();
+    for (index, draft) in drafts.iter().enumerate() {
+        let id = counts.records.count_of(draft, time)?;
+        by_count.entry(id.name).or_insert((id, Vec::new())).1.push(index);
+    }
+    rows.begin().await?;
+    for (id, documents) in by_count.into_values() {
+        held.push(Held::lock(rows, id, documents).await?);
+    }
+    if let When::Now = when {
+        time = time_under_lock(counts, held, drafts, time);
+    }
+
+    let date = counts.format.plan().dates.local(time)?.date;
+    let (mut numbers, mut last_counts) = (vec![None; drafts.len()], Vec::new());
+    for count in &*held {
+        last_counts.push(count.print(counts, drafts, time, date, &mut numbers)?);
+    }
+    if order == DateOrder::Kept {
+        record_date(rows, held, date).await?;
+    }
+    for (count, last) in held.iter_mut().zip(last_counts) {
+        count.write(rows, last).await?;
+    }
+    Ok(numbers.into_iter().flatten().collect())
+}
+
+/// A draw that has waited for its lock, perhaps over midnight, must not be dated before the one that it
+/// waited for. But it must stay on the count that it holds, which it does at `asked`.
+fn time_under_lock(counts: &CountSource, held: &[Held], drafts: &[Draft], asked: UnixMs) -> UnixMs {
+    let keeps_counts = |time: &UnixMs| {
+        held.iter().all(|count| {
+            count.documents.iter().all(|&index| {
+                counts
+                    .records
+                    .count_of(&drafts[index], *time)
+                    .is_ok_and(|id| id.name == count.id.name)
+            })
+        })
+    };
+    let now = counts.clock.now().max(asked);
+    let last_moment = || {
+        let next_period = held.first()?.id.period.days().end;
+        Some(UnixMs(counts.format.plan().dates.start_of(next_period).ok()?.0 - 1).min(now))
+    };
+    Some(now).filter(keeps_counts).or_else(|| last_moment().filter(keeps_counts)).unwrap_or(asked)
+}
+
+/// Every count is checked before any is written.
+async fn record_date(rows: &Rows, held: &[Held], date: NaiveDate) -> Result<()> {
+    let mut earlier = Vec::new();
+    for count in held {
+        let key = LastDay::key(&count.key);
+        let LastDay(last) =
+            LastDay::of(&key, &rows.lock(&key, &LastDay(NaiveDate::MIN).record()?).await?)?;
+        if last > date {
+            return Err(ErrorKind::OutOfOrder.error(format!(
+                "the document is dated {date}, and the last one of its count is dated {last}; date it \
+                 no earlier than that"
+            )));
+        }
+        earlier.extend((last < date).then_some(key));
+    }
+    for key in earlier {
+        rows.write(&key, &LastDay(date).record()?).await?;
+    }
+    Ok(())
+}
+
+impl Held {
+    async fn lock(rows: &Rows, id: CountId, documents: Vec<usize>) -> Result<Self> {
+        let counter = &rows.shared.counts.counter;
+        let (key, amount) = (counter.key(&id), documents.len() as u64);
+        rows.commit_row(&key).await?;
+        let (before, written) = match rows.draw(&key, amount).await? {
+            Some(last) => (last.saturating_sub(amount * counter.allowed.step()), last),
+            None => {
+                let record = rows.lock(&key, &Increment::record(Version::random()?, 0)).await?;
+                let last = StoredCount::of(&key, Some(record), None)?.last;
+                (last, last)
+            }
+        };
+        Ok(Self { id, key, documents, before, written })
+    }
+
+    /// Returns the last count that it has used.
+    fn print(
+        &self,
+        counts: &CountSource,
+        drafts: &[Draft],
+        time: UnixMs,
+        date: NaiveDate,
+        numbers: &mut [Option<Issued>],
+    ) -> Result<u64> {
+        let mut unused = counts.counter.allowed.within(self.before.saturating_add(1)..u64::MAX);
+        let mut count = self.before;
+        for &index in &self.documents {
+            let draft = &drafts[index];
+            while numbers[index].is_none() {
+                count = unused.next().ok_or_else(|| counts.format.counter_full(draft, time))?;
+                let number = counts.format.complete(draft, Id::Count(count, time))?;
+                numbers[index] =
+                    number.map(|number| Issued { number, count, period: self.id.period, date });
+            }
+        }
+        Ok(count)
+    }
+
+    async fn write(&mut self, rows: &Rows, last: u64) -> Result<()> {
+        if last != self.written {
+            rows.write(&self.key, &Increment::record(Version::random()?, last)).await?;
+            self.written = last;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,153 @@
+//! Numbers drawn inside the application's own transaction, whatever its driver.
+//!
+//! Each call gives a `job`, whose statements the application runs. `rows` turns those into locks,
+//! reads and writes of records, and `draw` and `next` turn the records into numbers.
+
+mod build;
+mod draw;
+mod issued;
+mod job;
+mod next;
+mod rows;
+mod seen;
+#[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
+mod sqlx;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::slice;
+use std::sync::Arc;
+
+use self::draw::DateOrder;
+pub use self::issued::Issued;
+pub use self::job::Job;
+use self::rows::{Rows, Shared};
+use super::health::Health;
+use super::order::OrderGenerator;
+use super::preview::Preview;
+use crate::error::Result;
+use crate::format::Format;
+use crate::namespace::Setting;
+use crate::time::When;
+use crate::token::Fields;
+
+/// Issues counter numbers inside your transaction, so that a rollback gives them back and the
+/// committed ones have no gaps. Build one when the program starts, and clone it freely.
+///
+/// A count stays locked from the draw until the transaction ends, so draw late and commit soon. A
+/// number is yours only once the commit succeeds: **after a rollback it is issued again.**
+///
+/// Most calls give a [`Job`], which any driver can run; see [gapless numbers](crate::guide::gapless).
+/// With a `SqlStore`, `DB` is sqlx's database, and `generate` is a short cut.
+///
+/// ```
+/// # #[cfg(not(feature = "sqlx-sqlite"))] fn main() {}
+/// # #[cfg(feature = "sqlx-sqlite")]
+/// # #[tokio::main]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// use orderflake::{Fields, Format, OrderGenerator, SqlStore, When};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let url = format!("sqlite:{}/shop.db?mode=rwc", folder.path().display());
+/// let pool = sqlx::SqlitePool::connect(&url).await?;
+/// let invoices = OrderGenerator::builder(Format::new("INV-{counter:4}")?)
+///     .build_gapless(SqlStore::new(&pool)?)
+///     .await?;
+///
+/// let mut transaction = pool.begin().await?;
+/// assert_eq!(invoices.generate(&mut transaction, &Fields::new()).await?, "INV-0001");
+/// transaction.rollback().await?;
+///
+/// let mut transaction = pool.begin().await?;
+/// let issued = invoices.draw(When::Now, &Fields::new()).run_in(&mut transaction).await?;
+/// assert_eq!((issued.number().as_str(), issued.count()), ("INV-0001", 1));
+/// invoices.commit(transaction).await?;
+/// # Ok(())
+/// # }
+/// ```
+pub struct GaplessGenerator<DB = ()> {
+    shared: Arc<Shared>,
+    date_order: DateOrder,
+    database: PhantomData<fn() -> DB>,
+}
+
+impl<DB> GaplessGenerator<DB> {
+    /// Refuses a document that is dated on an earlier day than the last one of its count, with
+    /// [`OutOfOrder`](crate::ErrorKind::OutOfOrder). Only generators that ask for this record the day.
+    #[must_use]
+    pub fn in_date_order(self) -> Self {
+        Self { date_order: DateOrder::Kept, ..self }
+    }
+
+    /// The next number, for a document dated `when`. The job waits for any other open transaction
+    /// that has drawn on the same count, for as long as your connection's lock time-out allows.
+    ///
+    /// It fails as any [`Job`] can, or as [`OrderGenerator::generate_at`] does.
+    pub fn draw(&self, when: impl Into<When>, fields: &Fields<'_>) -> Job<Issued> {
+        self.draw_batch(when, slice::from_ref(fields)).map(|mut one| one.swap_remove(0))
+    }
+
+    /// A number for each row, in their order, or none at all. However many rows share a count, they
+    /// take the statements of one draw. Several counts are always locked in the same order.
+    pub fn draw_batch(&self, when: impl Into<When>, rows: &[Fields<'_>]) -> Job<Vec<Issued>> {
+        let (drafts, when, order) =
+            (draw::drafts(self.format(), rows), when.into(), self.date_order);
+        self.job(move |rows| async move { draw::numbers(&rows, &drafts?, when, order).await })
+    }
+
+    /// As [`OrderGenerator::set_next`], but a rollback undoes it.
+    pub fn set_next(&self, next: u64, when: impl Into<When>, fields: &Fields<'_>) -> Job<()> {
+        let id = self.shared.counts.count_to_set(Setting::Exactly(next), when.into(), fields);
+        self.job(move |rows| async move { next::set(&rows, &id?, next).await })
+    }
+
+    /// What [`draw`](Self::draw) would give, as your transaction sees it. It writes and locks no record.
+    pub fn preview(&self, when: impl Into<When>, fields: &Fields<'_>) -> Job<Preview> {
+        let (draft, when) = (self.format().draft(fields), when.into());
+        self.job(move |rows| async move { next::preview(&rows, draft?, when).await })
+    }
+
+    /// Fails if the transaction has been aborted or rolled back, as by an error that was ignored. Its
+    /// `COMMIT` would then report success and save nothing, so run this just before.
+    pub fn confirm(&self) -> Job<()> {
+        self.job(|rows| async move { rows.check_transaction().await })
+    }
+
+    /// The format that it issues.
+    pub fn format(&self) -> &Format {
+        self.shared.orders.format()
+    }
+
+    /// Its state as of its last jobs. It does no I/O, and so sees a rollback only at the next draw.
+    pub fn health(&self) -> Health {
+        self.shared.seen.add_to(self.shared.orders.health(), &self.shared.counts)
+    }
+
+    /// An ordinary generator on the same counts, for `start_count_at`. **A number that it issues is
+    /// never given back, so it can leave a gap.**
+    pub fn generator(&self) -> &OrderGenerator {
+        &self.shared.orders
+    }
+
+    fn job<T, F>(&self, work: impl FnOnce(Rows) -> F + Send + 'static) -> Job<T>
+    where
+        F: Future<Output = Result<T>> + Send,
+    {
+        Job::new(self.shared.clone(), work)
+    }
+}
+
+impl<DB> Clone for GaplessGenerator<DB> {
+    fn clone(&self) -> Self {
+        Self { shared: self.shared.clone(), ..*self }
+    }
+}
+
+impl<DB> fmt::Debug for GaplessGenerator<DB> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("GaplessGenerator")
+            .field("format", self.format())
+            .field("date_order", &self.date_order)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,38 @@
+//! Looking at a count's next number, and setting it, in the application's transaction.
+
+use super::rows::Rows;
+use crate::error::Result;
+use crate::format::Draft;
+use crate::generate::preview::Preview;
+use crate::namespace::{CountId, Setting, StoredCount};
+use crate::store::{Increment, Version};
+use crate::time::When;
+
+pub(super) async fn set(rows: &Rows, id: &CountId, next: u64) -> Result<()> {
+    let counts = &rows.shared.counts;
+    let key = counts.counter.key(id);
+    let note_key = StoredCount::note_key(&key);
+    rows.begin().await?;
+    let count = rows.lock(&key, &Increment::record(Version::random()?, 0)).await?;
+    rows.note_row(&key);
+    // With no note everything is spent, so that is what a new one says.
+    let unnoted = StoredCount::of(&key, Some(count.clone()), None)?;
+    let note = rows.lock(&note_key, &unnoted.note_for(unnoted, count.version())?).await?;
+
+    let stored = StoredCount::of(&key, Some(count), Some(note))?;
+    let (wanted, version) = (stored.after(Setting::Exactly(next), 0)?, Version::random()?);
+    rows.write(&note_key, &stored.note_for(wanted, version)?).await?;
+    rows.write(&key, &Increment::record(version, wanted.last)).await?;
+    rows.shared.seen.note(counts, &key, id.period, wanted.last);
+    Ok(())
+}
+
+pub(super) async fn preview(rows: &Rows, draft: Draft, when: When) -> Result<Preview> {
+    let counts = &rows.shared.counts;
+    let time = counts.time_of(when)?;
+    let key = counts.counter.key(&counts.records.count_of(&draft, time)?);
+    rows.begin().await?;
+    rows.check_database().await?;
+    let (count, note) = (rows.read(&key).await?, rows.read(&StoredCount::note_key(&key)).await?);
+    Preview::new(counts.format.clone(), draft, time, StoredCount::of(&key, count, note))
+}

@@ -1,0 +1,254 @@
+//! Records as the application's transaction sees them, once it is known to be on the store's database.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, mpsc};
+
+use futures_channel::oneshot;
+
+use super::seen::Seen;
+use crate::error::{Error, ErrorKind, Result};
+use crate::generate::order::{CountSource, OrderGenerator};
+use crate::store::gapless::{LARGEST_DRAWN, SharedDatabase, Statements, TransactionTest};
+use crate::store::{Increment, Key, Record, Version};
+use crate::threads::{call_store, lock};
+
+/// Bounds the memory for `per=` values. A key that is forgotten costs one more read.
+const MAX_KNOWN_KEYS: usize = 4096;
+
+/// What a generator's clones and jobs share.
+pub(super) struct Shared {
+    pub orders: OrderGenerator,
+    pub counts: Arc<CountSource>,
+    pub database: Box<dyn SharedDatabase>,
+    pub statements: Statements,
+    /// As the store's own connections last confirmed it.
+    pub identity: Mutex<String>,
+    pub committed_rows: Mutex<HashSet<Key>>,
+    pub seen: Seen,
+}
+
+/// A statement for the application to run.
+pub(super) struct Request {
+    pub sql: String,
+    pub parameters: Vec<String>,
+    pub reply: oneshot::Sender<Result<Option<String>>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TransactionIs {
+    /// The driver's type shows it.
+    #[cfg_attr(
+        not(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite")),
+        allow(dead_code)
+    )]
+    Begun,
+    Unproven,
+}
+
+pub(super) struct Rows {
+    pub shared: Arc<Shared>,
+    requests: mpsc::Sender<Request>,
+    transaction: TransactionIs,
+}
+
+impl Rows {
+    pub fn new(
+        shared: Arc<Shared>,
+        requests: mpsc::Sender<Request>,
+        transaction: TransactionIs,
+    ) -> Self {
+        Self { shared, requests, transaction }
+    }
+
+    /// Comes before a job's first write.
+    pub async fn begin(&self) -> Result<()> {
+        if self.transaction != TransactionIs::Begun {
+            self.check_transaction().await?;
+        }
+        // The transaction may have locked the whole of a database that has no server.
+        let is_due =
+            self.shared.statements.has_server && self.shared.counts.counter.guard().is_due();
+        if is_due { self.check_store(None).await } else { Ok(()) }
+    }
+
+    /// Outside a transaction a count would be committed at once, and never given back.
+    pub async fn check_transaction(&self) -> Result<()> {
+        let is_open = match &self.shared.statements.transaction_test {
+            TransactionTest::FailsOutside(test) => match self.run(test, &[]).await {
+                Ok(_) => true,
+                // In a transaction, that failure would make this fail too.
+                Err(error) => self.identity().await.map(|_| false).map_err(|_| error)?,
+            },
+            TransactionTest::FailsInside { test, undo } => {
+                let is_open = self.run(test, &[]).await.is_err();
+                match undo.filter(|_| !is_open) {
+                    Some(undo) => _ = self.run(undo, &[]).await?,
+                    // A lost connection would have failed the test too.
+                    None => _ = self.run("SELECT 'alive' AS answer", &[]).await?,
+                }
+                is_open
+            }
+        };
+        if is_open {
+            return Ok(());
+        }
+        Err(ErrorKind::Config.error(
+            "no transaction is open on this connection, or the server has rolled it back; begin one, \
+             and run every statement of the job in it",
+        ))
+    }
+
+    /// Locks a count and takes `amount` of the allowed counts, in one statement. Gives the last of them.
+    /// `None` if it has changed nothing, whatever the reason.
+    pub async fn draw(&self, key: &Key, amount: u64) -> Result<Option<u64>> {
+        let allowed = self.shared.counts.counter.allowed;
+        let (step, limit) = (allowed.step(), allowed.end().min(LARGEST_DRAWN));
+        let fits = allowed.nth(amount) <= limit && step <= limit;
+        let Some(sql) = self.shared.statements.draw.as_ref().filter(|_| fits) else {
+            return Ok(None);
+        };
+
+        let base = (i128::from(allowed.start()) - i128::from(step)).to_string();
+        let [step, span, limit] = [step, amount * step, limit].map(|count| count.to_string());
+        let (version, identity) =
+            (Version::random()?.to_string(), lock(&self.shared.identity).clone());
+        let parameters =
+            [key.namespace(), key.name(), &version, &identity, &base, &step, &span, &limit];
+        let answer = self.run(sql, &parameters).await?;
+        answer.map(|last| last.parse().map_err(|_| unexpected_answer())).transpose()
+    }
+
+    /// Locks a record until the transaction ends. If it is missing, it is created as `initial`.
+    pub async fn lock(&self, key: &Key, initial: &Record) -> Result<Record> {
+        if let Some(record) = self.lock_if_ours(key, initial).await? {
+            return Ok(record);
+        }
+        self.check_database().await?;
+        self.lock_if_ours(key, initial).await?.ok_or_else(unexpected_answer)
+    }
+
+    pub async fn read(&self, key: &Key) -> Result<Option<Record>> {
+        record(self.run(&self.shared.statements.read, &[key.namespace(), key.name()]).await?)
+    }
+
+    /// The record must be locked.
+    pub async fn write(&self, key: &Key, record: &Record) -> Result<()> {
+        let parameters =
+            [&record.version().to_string(), record.value(), key.namespace(), key.name()];
+        self.run(&self.shared.statements.write, &parameters).await.map(drop)
+    }
+
+    /// Another database would have a count of its own, and one that has taken over may have lost
+    /// the latest. Either would repeat this one's numbers.
+    pub async fn check_database(&self) -> Result<()> {
+        let identity = self.identity().await?;
+        if identity != *lock(&self.shared.identity) {
+            self.check_store(Some(identity)).await?;
+        }
+        match &self.shared.statements.durability {
+            Some(durability) if self.run(&durability.test, &[]).await?.is_none() => {
+                Err(ErrorKind::Config.error(durability.problem))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Where the database needs it, commits a missing count as unused, so that draws have a row to
+    /// queue on.
+    pub async fn commit_row(&self, key: &Key) -> Result<()> {
+        if !self.shared.statements.needs_committed_row
+            || lock(&self.shared.committed_rows).contains(key)
+        {
+            return Ok(());
+        }
+        let (store, row) =
+            (self.shared.counts.counter.guard().namespace.store.clone(), key.clone());
+        call_store(move || {
+            if store.read(&row)?.is_some() {
+                return Ok(());
+            }
+            match store.swap(&row, None, &Increment::record(Version::random()?, 0)) {
+                // `Busy` means that another caller has created the row, and has it locked.
+                Err(error) if error.kind() != ErrorKind::Busy => Err(error),
+                _ => Ok(()),
+            }
+        })
+        .await?;
+        self.note_row(key);
+        Ok(())
+    }
+
+    /// Keeps [`commit_row`](Self::commit_row) from waiting for a row that a transaction has made.
+    pub fn note_row(&self, key: &Key) {
+        let mut keys = lock(&self.shared.committed_rows);
+        if keys.len() >= MAX_KNOWN_KEYS {
+            keys.clear();
+        }
+        keys.insert(key.clone());
+    }
+
+    async fn lock_if_ours(&self, key: &Key, initial: &Record) -> Result<Option<Record>> {
+        let Statements { lock: create, read_locked, .. } = &self.shared.statements;
+        let (version, identity) =
+            (initial.version().to_string(), lock(&self.shared.identity).clone());
+        let parameters = [key.namespace(), key.name(), &version, initial.value(), &identity];
+        let mut answer = self.run(create, &parameters).await?;
+        if let Some(read) = read_locked {
+            answer = self.run(read, &[key.namespace(), key.name(), &identity]).await?;
+        }
+        record(answer)
+    }
+
+    /// Asks the store's own connections whether counts may be drawn, and whether the transaction's
+    /// `new_identity` is theirs too, as after a restart or a failover.
+    async fn check_store(&self, new_identity: Option<String>) -> Result<()> {
+        let shared = self.shared.clone();
+        call_store(move || {
+            if let Some(identity) = &new_identity
+                && *identity != shared.database.identity()?
+            {
+                return Err(other_database());
+            }
+            let checked = shared.counts.counter.guard().check();
+            shared.seen.last_error.record(checked.as_ref().err());
+            checked?;
+            if let Some(identity) = new_identity {
+                *lock(&shared.identity) = identity;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    async fn identity(&self) -> Result<String> {
+        self.run(&self.shared.statements.identity, &[]).await?.ok_or_else(unexpected_answer)
+    }
+
+    async fn run(&self, sql: &str, parameters: &[&str]) -> Result<Option<String>> {
+        let (reply, answer) = oneshot::channel();
+        let parameters = parameters.iter().map(|&text| text.to_owned()).collect();
+        // If nobody receives it, the reply is dropped.
+        _ = self.requests.send(Request { sql: sql.into(), parameters, reply });
+        answer.await.map_err(|_| unexpected_answer())?
+    }
+}
+
+fn record(answer: Option<String>) -> Result<Option<Record>> {
+    let Some(answer) = answer else { return Ok(None) };
+    let (version, value) = answer.split_once(' ').ok_or_else(unexpected_answer)?;
+    Ok(Some(Record::new(version.parse()?, value)))
+}
+
+pub(super) fn other_database() -> Error {
+    ErrorKind::Config.error(
+        "the transaction is on another database than the generator's store, so numbers could repeat; \
+         begin it on the store's database",
+    )
+}
+
+fn unexpected_answer() -> Error {
+    ErrorKind::Store.error(
+        "a statement gave an unexpected answer; roll back, and check that the job's function returns the \
+         column `answer`, and that no trigger or policy on `orderflake_records` hides it",
+    )
+}

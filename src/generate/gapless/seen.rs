@@ -1,0 +1,58 @@
+//! What jobs have seen of their counts, for `health`. No draw goes by it, since any may be rolled back.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use crate::generate::health::Health;
+use crate::generate::last_error::LastError;
+use crate::generate::order::CountSource;
+use crate::store::Key;
+use crate::threads::{lock, report};
+use crate::time::Period;
+
+/// Bounds the memory for `per=` values. Past it, the emptier half is forgotten.
+const MAX_COUNTS: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Seen {
+    /// Of the store, not of one transaction.
+    pub last_error: LastError,
+    counts_left: Mutex<HashMap<Key, (Period, u64)>>,
+}
+
+impl Seen {
+    pub fn note(&self, counts: &CountSource, key: &Key, period: Period, last: u64) {
+        let left = counts.counter.allowed.left_after(last);
+        let mut all = lock(&self.counts_left);
+        if all.len() >= MAX_COUNTS {
+            let mut ranked: Vec<_> = all.drain().collect();
+            ranked.sort_unstable_by_key(|&(_, (of, left))| (of != period, left));
+            all.extend(ranked.into_iter().take(MAX_COUNTS / 2));
+        }
+        let earlier = all.insert(key.clone(), (period, left));
+        drop(all);
+        if let Some(warning) = counts.fullness_warning(left, key)
+            && earlier.is_none_or(|(_, left)| counts.fullness_warning(left, key).is_none())
+        {
+            report!(warn, "{warning}");
+        }
+    }
+
+    pub fn add_to(&self, mut health: Health, counts: &CountSource) -> Health {
+        let period = counts.format.period_at(counts.clock.now()).ok();
+        let fullest = (lock(&self.counts_left).iter())
+            .filter(|(_, (of, _))| Some(*of) == period)
+            .map(|(key, &(_, left))| (left, key))
+            .min_by_key(|&(left, _)| left)
+            .map(|(left, key)| (left, key.clone()));
+        if let Some((left, key)) = fullest
+            && health.counts_left.is_none_or(|ordinary| left < ordinary)
+        {
+            health = counts.with_counts_left(health, left, &key);
+        }
+        match self.last_error.get() {
+            Some(error) => health.failed(error),
+            None => health,
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The SQL that a gapless generator has the application's own transaction run.
+
+use super::contract::Store;
+use crate::error::Result;
+
+/// The largest count that [`Statements::draw`] handles. The sum of two fits a signed 64-bit integer.
+pub(crate) const LARGEST_DRAWN: u64 = 999_999_999_999_999_999;
+
+/// A store whose counts can be drawn in your own transaction: `PostgresStore` or `SqlStore`. It cannot
+/// be implemented outside this crate.
+pub trait GaplessStore: Store + Clone + SharedDatabase {
+    /// sqlx's database, or `()` for a store that does not use sqlx.
+    type Database;
+}
+
+/// A store's own view of the database that it shares with the application. Both calls block.
+pub trait SharedDatabase: Send + Sync + 'static {
+    /// What [`Statements::identity`] answers on the store's own connections.
+    fn identity(&self) -> Result<String>;
+
+    fn open_gapless(&self) -> Result<Statements>;
+}
+
+/// Parameters are text. A statement gives at most one row, of one text column named `answer`. Where that
+/// is a record, it is the version, a space and the value.
+///
+/// One that takes an identity does nothing, and gives no row, on a database that has another.
+#[derive(Debug)]
+pub struct Statements {
+    /// Gives a text that differs between databases, even copies.
+    pub identity: String,
+    pub transaction_test: TransactionTest,
+    /// Where a connection has its own setting for whether a commit lasts. If it falls short, the
+    /// connection is treated as one to another database.
+    pub durability: Option<Durability>,
+    /// Takes the namespace, name, new version and identity, then `base`, `step`, `span` and `limit`.
+    /// Rounds the count down to `base` plus whole steps, adds `span` unless that passes `limit`, and
+    /// gives the sum. `None` where a write can give no row.
+    pub draw: Option<String>,
+    /// Takes the namespace, name, version, value and identity. Creates that record if it is missing,
+    /// locks it, and gives it unless there is a `read_locked`.
+    pub lock: String,
+    /// Takes the namespace, name and identity, and gives the latest record whatever the snapshot.
+    pub read_locked: Option<String>,
+    /// Takes the namespace and name, and gives the record.
+    pub read: String,
+    /// Takes the version, value, namespace and name.
+    pub write: String,
+    /// Whether transactions that wait for a new row deadlock when its creator rolls back.
+    pub needs_committed_row: bool,
+    /// Whether it has a server, whose settings can change and which another can replace.
+    pub has_server: bool,
+}
+
+/// No database has a query for whether a transaction is open, but each refuses some statement.
+#[derive(Debug)]
+#[allow(dead_code, reason = "each database has one kind")]
+pub enum TransactionTest {
+    /// It fails outside a transaction, and a failure inside one aborts it.
+    FailsOutside(String),
+    /// It fails inside one, and harms nothing.
+    FailsInside { test: &'static str, undo: Option<&'static str> },
+}
+
+#[derive(Debug)]
+pub struct Durability {
+    /// Gives a row if commits last.
+    pub test: String,
+    pub problem: &'static str,
+}

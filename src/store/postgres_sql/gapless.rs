@@ -1,0 +1,54 @@
+//! The statements of a gapless draw.
+
+use super::DURABLY;
+use crate::store::gapless::{Statements, TransactionTest};
+
+const IDENTITY: &str =
+    "concat(extract(epoch FROM pg_postmaster_start_time()), ' ', current_database())";
+
+pub(crate) fn identity() -> String {
+    format!("SELECT {IDENTITY} AS answer")
+}
+
+/// `table` is quoted. A parameter is cast from text, so that any driver can bind a string to it.
+pub(crate) fn statements(table: &str) -> Statements {
+    let [base, step, span, limit] = [5, 6, 7, 8].map(|number| format!("${number}::text::bigint"));
+    let insert = format!(
+        "INSERT INTO {table} AS r (namespace, name, version, value) SELECT $1::text, $2::text, $3::text"
+    );
+    let or_update = "ON CONFLICT (namespace, name) DO UPDATE SET";
+    let whole_steps = format!("greatest(substr(r.value, 9)::bigint - {base}, 0) / {step} * {step}");
+    let sum = format!("{base} + {whole_steps} + {span}");
+    // The setting is never empty. It is tested only so that the one column has it made.
+    let durable = |answer: &str| {
+        format!("RETURNING CASE WHEN ({DURABLY}) = '' THEN NULL ELSE {answer} END AS answer")
+    };
+    Statements {
+        identity: identity(),
+        transaction_test: TransactionTest::FailsOutside(format!(
+            "LOCK TABLE {table} IN ROW EXCLUSIVE MODE"
+        )),
+        durability: None,
+        // `CASE` keeps the cast from seeing anything but a count of at most 18 digits.
+        draw: Some(format!(
+            "{insert}, 'v1 last=' || ({base} + {span}) WHERE {IDENTITY} = $4::text
+            {or_update} version = $3, value = 'v1 last=' || ({sum})
+            WHERE CASE WHEN r.value ~ '^v1 last=[0-9]+$' AND octet_length(r.value) <= 26
+                THEN {sum} <= {limit} END {}",
+            durable("substr(value, 9)")
+        )),
+        lock: format!(
+            "{insert}, $4::text WHERE {IDENTITY} = $5::text {or_update} value = r.value {}",
+            durable("version || ' ' || value")
+        ),
+        read_locked: None,
+        read: format!(
+            "SELECT version || ' ' || value AS answer FROM {table} WHERE namespace = $1 AND name = $2"
+        ),
+        write: format!(
+            "UPDATE {table} SET version = $1, value = $2 WHERE namespace = $3 AND name = $4"
+        ),
+        needs_committed_row: false,
+        has_server: true,
+    }
+}

@@ -1,0 +1,349 @@
+//! What a gapless generator's jobs do, with sqlx as their driver or behind a function.
+
+use std::pin::pin;
+
+use orderflake::ErrorKind::{AlreadyIssued, Config, CounterFull, OutOfOrder, Store, StoreDamaged};
+use orderflake::chrono::{NaiveDate, TimeDelta};
+use orderflake::{Fields, Issued, Job, ManualClock, OrderGenerator, Outlook, Result, When, admin};
+use orderflake_macros::number_types;
+use rstest::rstest;
+use sqlx::postgres::PgConnectOptions;
+use sqlx::sqlite::SqliteJournalMode::{Delete, Wal};
+use sqlx::sqlite::SqliteSynchronous::{Full, Normal, Off};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{Executor, PgPool, Pool, SqlitePool};
+use tokio::time::timeout;
+
+use crate::basics::{at, format, ms, refused};
+use crate::database::{
+    self, Database, TestDatabase, commit_one, gapless, on_each_database, run, store,
+};
+use crate::mysql::Maker;
+use crate::servers::Server;
+
+on_each_database!(
+    a_function_drives_a_job_but_only_in_a_transaction,
+    a_savepoint_gives_its_numbers_back,
+    a_draw_is_dated_once_it_has_the_lock,
+    dates_can_be_kept_in_order,
+    a_batch_is_all_or_nothing,
+    counts_of_any_kind_are_those_of_an_ordinary_generator,
+    a_count_that_is_set_rolls_back,
+    health_sees_the_count_fill,
+    a_damaged_count_is_refused,
+    a_cancelled_draw_can_be_rolled_back,
+);
+
+/// Commits whether or not the job fails, so a failure that has spent a count shows as a gap.
+async fn committed<DB: TestDatabase, T>(pool: &Pool<DB>, job: Job<T>) -> Result<T> {
+    let mut transaction = pool.begin().await.unwrap();
+    let outcome = job.run_in(&mut transaction).await;
+    transaction.commit().await.unwrap();
+    outcome
+}
+
+fn day(text: &str) -> NaiveDate {
+    text.parse().unwrap()
+}
+
+fn numbers(issued: Vec<Issued>) -> Vec<String> {
+    issued.into_iter().map(|one| one.into_number().into()).collect()
+}
+
+async fn a_function_drives_a_job_but_only_in_a_transaction<DB: TestDatabase>(
+    database: Database<DB>,
+) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    let invoices = gapless(&pool, "N{counter:4}").await;
+    let mut connection = pool.acquire().await.unwrap();
+    let job = invoices.draw(When::Now, &none);
+    let outside = job.run_async(async |sql, values| DB::glue(&mut connection, sql, values).await);
+    refused(outside.await, Config, "no transaction is open");
+
+    DB::run(&mut connection, "BEGIN").await;
+    let mut statements = Vec::new();
+    for (amount, last) in [(1, "N0001"), (1000, "N1001")] {
+        let (job, mut run) = (invoices.draw_batch(When::Now, &vec![none.clone(); amount]), 0);
+        let batch = job.run_async(async |sql, values| {
+            run += 1;
+            DB::glue(&mut connection, sql, values).await
+        });
+        assert_eq!(numbers(batch.await.unwrap()).last().unwrap(), last);
+        statements.push(run);
+    }
+    // These include the test for an open transaction.
+    let expected = match DB::NAME {
+        "PostgreSQL" => 2,
+        "SQLite" => 3,
+        _ => 5,
+    };
+    assert_eq!(statements, [expected; 2]);
+    DB::run(&mut connection, "ROLLBACK").await;
+    drop(connection);
+    assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), "N0001");
+}
+
+async fn a_savepoint_gives_its_numbers_back<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    for expected in ["N1", "N2"] {
+        let mut transaction = pool.begin().await.unwrap();
+        DB::run(&mut transaction, "SAVEPOINT attempt").await;
+        assert_eq!(invoices.generate(&mut transaction, &none).await.unwrap(), expected);
+        DB::run(&mut transaction, "ROLLBACK TO SAVEPOINT attempt").await;
+        assert_eq!(invoices.generate(&mut transaction, &none).await.unwrap(), expected);
+        invoices.commit(transaction).await.unwrap();
+    }
+}
+
+async fn a_draw_is_dated_once_it_has_the_lock<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(2).await, Fields::new());
+    for (start, expected) in [
+        ("2026-12-28T23:59:59Z", ["F20261228-1", "F20261229-2", "F20261229-3"]),
+        // It holds the old year's count, so it gets that year's last day.
+        ("2027-12-30T23:59:59Z", ["F20271230-1", "F20271231-2", "F20271231-3"]),
+    ] {
+        let clock = ManualClock::new(at(start));
+        let builder = OrderGenerator::builder(format("F{date:%Y%m%d}-{counter:1,reset=year}"));
+        let invoices = builder.clock(clock.clone()).build_gapless(store(&pool)).await.unwrap();
+        let mut open = pool.begin().await.unwrap();
+        let first = invoices.generate(&mut open, &none).await.unwrap();
+        let mut waiting = pin!(commit_one(&pool, &invoices, &none));
+        assert!(timeout(ms(300), &mut waiting).await.is_err());
+
+        clock.set(at(start) + TimeDelta::seconds(2));
+        let second = invoices.generate(&mut open, &none).await.unwrap();
+        if start.starts_with("2027") {
+            clock.set(at(start) + TimeDelta::days(2));
+        }
+        open.commit().await.unwrap();
+        assert_eq!([first.as_str(), &second, &waiting.await.unwrap()], expected);
+    }
+}
+
+async fn dates_can_be_kept_in_order<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    let invoices = gapless(&pool, "{date:%Y}-{counter:1}").await.in_date_order();
+    let draw = |date| committed(&pool, invoices.draw(day(date), &none));
+    let first = draw("2026-03-02").await.unwrap();
+    assert_eq!(
+        (first.period().as_str(), first.count(), first.date()),
+        ("2026", 1, day("2026-03-02"))
+    );
+    refused(draw("2026-03-01").await, OutOfOrder, "is dated 2026-03-02");
+    assert_eq!(draw("2026-03-02").await.unwrap().number(), "2026-2");
+    assert_eq!(draw("2025-12-31").await.unwrap().number(), "2025-1");
+
+    let mut undone = pool.begin().await.unwrap();
+    invoices.draw(day("2026-12-01"), &none).run_in(&mut undone).await.unwrap();
+    undone.rollback().await.unwrap();
+    assert_eq!(draw("2026-03-03").await.unwrap().number(), "2026-3");
+    assert!(!admin::export(store(&pool), None).unwrap().contains("dated/"));
+}
+
+async fn a_batch_is_all_or_nothing<DB: TestDatabase>(database: Database<DB>) {
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "{shop:1}-{counter:1,per=shop,end=3}").await;
+    let batch = |shops: &[u32]| {
+        let rows: Vec<_> = shops.iter().map(|&shop| Fields::new().with("shop", shop)).collect();
+        committed(&pool, invoices.draw_batch(When::Now, &rows).map(numbers))
+    };
+    assert_eq!(batch(&[2, 1, 2]).await.unwrap(), ["2-1", "1-1", "2-2"]);
+    refused(batch(&[1, 2, 2]).await, CounterFull, "ends at 3");
+    assert_eq!(batch(&[1, 2]).await.unwrap(), ["1-2", "2-3"]);
+    assert!(batch(&[]).await.unwrap().is_empty());
+}
+
+async fn counts_of_any_kind_are_those_of_an_ordinary_generator<DB: TestDatabase>(
+    database: Database<DB>,
+) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    for template in [
+        "A{counter:3}{check:mod11}",
+        "B{counter:3,start=2,step=7}",
+        "C{counter:3,start=500,step=3}",
+        "D{counter:19,start=999999999999999990}",
+        "E{counter:19,step=100000000000000000}",
+    ] {
+        let ordinary =
+            OrderGenerator::builder(format(template)).store(orderflake::MemoryStore::new());
+        let (ordinary, invoices) = (ordinary.build().unwrap(), gapless(&pool, template).await);
+        for amount in [1, 1, 25, 1] {
+            let rows = vec![none.clone(); amount];
+            let drawn = committed(&pool, invoices.draw_batch(When::Now, &rows).map(numbers)).await;
+            assert_eq!(
+                ordinary.generate_batch(&rows).unwrap(),
+                drawn.unwrap().iter().map(String::as_str).collect::<Vec<_>>()
+            );
+        }
+    }
+}
+
+async fn a_count_that_is_set_rolls_back<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, shop) = (database.pool(1).await, Fields::new().with("shop", 7));
+    let invoices = gapless(&pool, "{shop:1}-{counter:4,per=shop}").await;
+    let before = admin::export(store(&pool), None).unwrap();
+    let mut sign_up = pool.begin().await.unwrap();
+    invoices.set_next(5000, When::Now, &shop).run_in(&mut sign_up).await.unwrap();
+    let preview = invoices.preview(When::Now, &shop).run_in(&mut sign_up).await.unwrap();
+    assert_eq!((preview.next().unwrap().as_str(), preview.lowest_count()), ("7-5000", Some(1)));
+    assert_eq!(invoices.generate(&mut sign_up, &shop).await.unwrap(), "7-5000");
+    sign_up.rollback().await.unwrap();
+    let preview = committed(&pool, invoices.preview(When::Now, &shop)).await.unwrap();
+    assert!(matches!(preview.outlook(), Outlook::StartsAnew));
+    assert_eq!(admin::export(store(&pool), None).unwrap(), before);
+
+    let set = |next| committed(&pool, invoices.set_next(next, When::Now, &shop));
+    set(5000).await.unwrap();
+    set(500).await.unwrap();
+    assert_eq!(commit_one(&pool, &invoices, &shop).await.unwrap(), "7-0500");
+    refused(set(500).await, AlreadyIssued, "up to 500");
+}
+
+async fn health_sees_the_count_fill<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    committed(&pool, invoices.draw_batch(When::Now, &vec![none.clone(); 8])).await.unwrap();
+    let health = invoices.health();
+    assert!(health.is_ready() && health.warning().unwrap().contains("1 of 9 left"));
+    commit_one(&pool, &invoices, &none).await.unwrap();
+    assert_eq!(invoices.health().last_error().unwrap().kind(), CounterFull);
+
+    let restarted = gapless(&pool, "N{counter:1}").await;
+    refused(commit_one(&pool, &restarted, &none).await, CounterFull, "widen it");
+    assert!(!restarted.health().is_ready());
+}
+
+async fn a_damaged_count_is_refused<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    let invoices = gapless(&pool, "N{counter:3}").await;
+    commit_one(&pool, &invoices, &none).await.unwrap();
+    for value in ["v1 last=", "v1 last=4x", "v1 last=-4", "v2 last=4"] {
+        run(
+            &pool,
+            &format!("UPDATE orderflake_records SET value = '{value}' WHERE name LIKE 'count/%'"),
+        )
+        .await;
+        refused(commit_one(&pool, &invoices, &none).await, StoreDamaged, "restore the record");
+    }
+}
+
+/// Each connection is new, and its draw is dropped a little later than the one before.
+async fn a_cancelled_draw_can_be_rolled_back<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    let invoices = gapless(&pool, "N{counter:3}").await;
+    for mut polls in 1..12 {
+        let fresh = database.pool(1).await;
+        let mut transaction = fresh.begin().await.unwrap();
+        {
+            let mut draw = pin!(invoices.generate(&mut transaction, &none));
+            std::future::poll_fn(|context| {
+                polls -= 1;
+                let is_done = draw.as_mut().poll(context).is_ready() || polls == 0;
+                if is_done { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }
+            })
+            .await;
+        }
+        timeout(ms(10_000), transaction.rollback()).await.unwrap().unwrap();
+        timeout(ms(10_000), run(&fresh, "SELECT 1")).await.unwrap();
+    }
+    assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), "N001");
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn an_aborted_postgres_transaction_does_not_pass_for_committed() {
+    let database = database::postgres();
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    let aborted = async || {
+        let mut transaction = pool.begin().await.unwrap();
+        assert_eq!(invoices.generate(&mut transaction, &Fields::new()).await.unwrap(), "N1");
+        transaction.execute("SELECT 1 / 0").await.unwrap_err();
+        transaction
+    };
+    assert!(
+        aborted().await.commit().await.is_ok(),
+        "sqlx reports it now, so the docs are out of date"
+    );
+    refused(invoices.commit(aborted().await).await, Store, "aborted");
+}
+
+#[rstest]
+#[ignore = "needs a server"]
+#[tokio::test]
+async fn a_mysql_transaction_that_has_ended_does_not_pass_for_committed(
+    #[values(Maker::MariaDb, Maker::Oracle)] maker: Maker,
+) {
+    let database = database::mysql(maker);
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    let mut transaction = pool.begin().await.unwrap();
+    invoices.generate(&mut transaction, &Fields::new()).await.unwrap();
+    // As the server does to the loser of a deadlock.
+    transaction.execute("ROLLBACK").await.unwrap();
+    refused(invoices.commit(transaction).await, Config, "has rolled it back");
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn draws_work_behind_transaction_pooling() {
+    let server = Server::postgres("");
+    let pooler = Server::pgbouncer(&server);
+    let options = pooler.url.parse::<PgConnectOptions>().unwrap().extra_float_digits(None);
+    let pool = PgPool::connect_with(options).await.unwrap();
+    let invoices = gapless(&pool, "{counter:3}").await;
+    let task = |_| {
+        let (pool, invoices) = (pool.clone(), invoices.clone());
+        tokio::spawn(async move { commit_one(&pool, &invoices, &Fields::new()).await.unwrap() })
+    };
+    let mut numbers = Vec::new();
+    for task in Vec::from_iter((0..40).map(task)) {
+        numbers.push(task.await.unwrap());
+    }
+    numbers.sort();
+    assert_eq!(numbers, Vec::from_iter((1..=40).map(|n| format!("{n:03}"))));
+}
+
+#[rstest]
+#[case(Delete, Full, true)]
+#[case(Wal, Full, true)]
+#[case(Wal, Normal, false)]
+#[case(Delete, Off, false)]
+#[tokio::test]
+async fn a_sqlite_commit_must_survive_a_power_cut(
+    #[case] journal: SqliteJournalMode,
+    #[case] synchronous: SqliteSynchronous,
+    #[case] is_allowed: bool,
+) {
+    let database = database::sqlite();
+    let options = database.url.parse::<SqliteConnectOptions>().unwrap();
+    let pool = SqlitePool::connect_with(options.journal_mode(journal).synchronous(synchronous));
+    let (pool, none) = (pool.await.unwrap(), Fields::new());
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    if !is_allowed {
+        refused(commit_one(&pool, &invoices, &none).await, Config, "`synchronous = EXTRA`");
+        let volatile = store(&pool).allow_volatile_counts();
+        let invoices = OrderGenerator::builder(format("N{counter:1}")).build_gapless(volatile);
+        return assert_eq!(commit_one(&pool, &invoices.await.unwrap(), &none).await.unwrap(), "N1");
+    }
+    assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), "N1");
+    for mut connection in [pool.acquire().await.unwrap(), pool.acquire().await.unwrap()] {
+        let level = sqlx::query_scalar::<_, i64>("PRAGMA synchronous");
+        assert_eq!(level.fetch_one(&mut *connection).await.unwrap(), 3);
+    }
+}
+
+#[tokio::test]
+async fn the_macro_gives_a_typed_generator() {
+    number_types! {
+        #[format("{shop:1}-{counter:2,per=shop}")]
+        struct InvoiceNo;
+    }
+    let database = database::sqlite();
+    let pool = database.pool(1).await;
+    let invoices =
+        InvoiceNo::gapless(store(&pool), |builder| builder).await.unwrap().in_date_order();
+    let issued = committed(&pool, invoices.draw(When::Now, InvoiceNoFields { shop: 7 })).await;
+    assert_eq!(issued.unwrap().into_number(), "7-01".parse::<InvoiceNo>().unwrap());
+}
