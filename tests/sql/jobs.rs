@@ -42,6 +42,19 @@ async fn committed<DB: TestDatabase, T>(pool: &Pool<DB>, job: Job<T>) -> Result<
     outcome
 }
 
+/// Also gives the number of statements.
+async fn through_glue<DB: TestDatabase, T>(
+    connection: &mut DB::Connection,
+    job: Job<T>,
+) -> Result<(T, u32)> {
+    let (connection, mut statements) = (&tokio::sync::Mutex::new(connection), 0);
+    let outcome = job.run_async(|sql, values| {
+        statements += 1;
+        async move { DB::glue(*connection.lock().await, sql, values).await }
+    });
+    Ok((outcome.await?, statements))
+}
+
 fn day(text: &str) -> NaiveDate {
     text.parse().unwrap()
 }
@@ -56,19 +69,15 @@ async fn a_function_drives_a_job_but_only_in_a_transaction<DB: TestDatabase>(
     let (pool, none) = (database.pool(1).await, Fields::new());
     let invoices = gapless(&pool, "N{counter:4}").await;
     let mut connection = pool.acquire().await.unwrap();
-    let job = invoices.draw(When::Now, &none);
-    let outside = job.run_async(async |sql, values| DB::glue(&mut connection, sql, values).await);
-    refused(outside.await, Config, "no transaction is open");
+    let outside = through_glue::<DB, _>(&mut connection, invoices.draw(When::Now, &none)).await;
+    refused(outside, Config, "no transaction is open");
 
     DB::run(&mut connection, "BEGIN").await;
     let mut statements = Vec::new();
     for (amount, last) in [(1, "N0001"), (1000, "N1001")] {
-        let (job, mut run) = (invoices.draw_batch(When::Now, &vec![none.clone(); amount]), 0);
-        let batch = job.run_async(async |sql, values| {
-            run += 1;
-            DB::glue(&mut connection, sql, values).await
-        });
-        assert_eq!(numbers(batch.await.unwrap()).last().unwrap(), last);
+        let job = invoices.draw_batch(When::Now, &vec![none.clone(); amount]);
+        let (batch, run) = through_glue::<DB, _>(&mut connection, job).await.unwrap();
+        assert_eq!(numbers(batch).last().unwrap(), last);
         statements.push(run);
     }
     // These include the test for an open transaction.

@@ -1,7 +1,7 @@
 //! Work that says which statements to run, and leaves the running to its caller.
 
 use std::fmt;
-use std::future::poll_fn;
+use std::future::{poll_fn, ready};
 use std::pin::Pin;
 use std::sync::{Arc, mpsc};
 use std::task::Poll;
@@ -59,17 +59,18 @@ impl<T> Job<T> {
         self,
         mut execute: impl FnMut(String, Vec<String>) -> Result<Option<String>, E>,
     ) -> Result<T> {
-        block_on(self.run_async(async |sql, parameters| execute(sql, parameters)))
+        block_on(self.run_async(|sql, parameters| ready(execute(sql, parameters))))
     }
 
-    /// Runs it with an async driver.
+    /// Runs it with an async driver. If that borrows its connection mutably, share it with the function
+    /// through an async `Mutex`: an async closure would keep your future from being `Send`.
     ///
     /// # Errors
     ///
     /// See [above](Self#errors).
-    pub async fn run_async<E: Into<Cause>>(
+    pub async fn run_async<E: Into<Cause>, F: Future<Output = Result<Option<String>, E>>>(
         self,
-        mut execute: impl AsyncFnMut(String, Vec<String>) -> Result<Option<String>, E>,
+        mut execute: impl FnMut(String, Vec<String>) -> F,
     ) -> Result<T> {
         let mut running = self.start(TransactionIs::Unproven);
         loop {

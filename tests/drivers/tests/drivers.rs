@@ -128,7 +128,11 @@ fn a_waiting_draw_gets_the_number_that_is_next_once_the_other_has_ended(
                     let waiting = scope.spawn(|| commit_one(driver, &server.url, &invoices));
                     let waits = "SELECT count(*) FROM pg_locks WHERE NOT granted";
                     eventually(|| (server.ask(waits) == "1").then_some(()));
-                    if ending == kill { drop(server.ask(kill)) } else { open.execute(ending) }
+                    if ending == kill {
+                        drop(server.ask(kill))
+                    } else {
+                        open.execute(ending)
+                    }
                     last += if ending == "COMMIT" { 2 } else { 1 };
                     assert_eq!(waiting.join().unwrap(), format!("{last:03}"), "{ending}");
                 });
@@ -155,7 +159,9 @@ fn a_crowd_commits_exactly_1_to_n(#[values(diesel, tokio_postgres, sea_orm)] dri
 }
 
 #[rstest]
-fn another_database_or_no_transaction_is_refused(#[values(diesel, tokio_postgres, sea_orm)] driver: Driver) {
+fn another_database_or_no_transaction_is_refused(
+    #[values(diesel, tokio_postgres, sea_orm)] driver: Driver,
+) {
     let (server, invoices) = start();
     driver(&server.url, &mut |ended| {
         ended.execute("COMMIT");
@@ -180,7 +186,8 @@ fn a_number_is_a_column_of_diesel() {
     let (server, generator) = start();
     let mut connection = PgConnection::establish(&server.url).unwrap();
     let saved = connection.transaction::<_, Box<dyn std::error::Error>, _>(|connection| {
-        let number = with_diesel::run(generator.draw(When::Now, &Fields::new()), connection)?.into_number();
+        let number =
+            with_diesel::run(generator.draw(When::Now, &Fields::new()), connection)?.into_number();
         Ok(diesel::insert_into(invoices::table).values(Invoice { number }).execute(connection)?)
     });
     assert_eq!(saved.unwrap(), 1);
@@ -198,4 +205,33 @@ fn the_manual_shows_this_glue() {
         assert!(include_str!("../../../docs/gapless.md").contains(glue), "{glue}");
         assert!(glue.lines().filter(|line| !line.is_empty()).count() <= 10, "{glue}");
     }
+}
+
+/// A driver that borrows its connection mutably, as diesel-async does.
+#[test]
+fn glue_can_borrow_its_connection_mutably() {
+    async fn draw(
+        client: &mut tokio_postgres::Client,
+        job: orderflake::Job<String>,
+    ) -> Result<String> {
+        async fn answer(
+            client: &mut tokio_postgres::Client,
+            sql: &str,
+            values: &[String],
+        ) -> std::result::Result<Option<String>, tokio_postgres::Error> {
+            let values = Vec::from_iter(values.iter().map(|text| text as _));
+            client.query_opt(sql, &values).await?.map(|row| row.try_get("answer")).transpose()
+        }
+        let client = &tokio::sync::Mutex::new(client);
+        job.run_async(
+            |sql, values| async move { answer(*client.lock().await, &sql, &values).await },
+        )
+        .await
+    }
+    let (server, invoices) = start();
+    let (mut client, socket) =
+        wait(tokio_postgres::connect(&server.url, tokio_postgres::NoTls)).unwrap();
+    RUNTIME.spawn(socket);
+    wait(client.batch_execute("BEGIN")).unwrap();
+    assert_eq!(wait(draw(&mut client, next(&invoices))).unwrap(), "001");
 }
