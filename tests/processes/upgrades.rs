@@ -1,7 +1,7 @@
 //! What earlier releases stored, from `tests/stored`.
 //!
-//! Each release issued the same numbers into each kind of store. Version 0.1 had no `export`, so
-//! that file is its folder as 0.2 exported it.
+//! Versions 0.1 and 0.2 issued the same numbers into each kind of store. Version 0.1 had no `export`, so
+//! that file is its folder as 0.2 exported it. Version 0.3 changed no store, but added kinds of record.
 
 use std::fs;
 use std::path::PathBuf;
@@ -54,6 +54,23 @@ fn an_export_carries_on(#[values("0.1", "0.2")] release: &str) {
     home.pipe(&export, "import --store s").ok();
     assert_eq!(home.run("export --store s").ok(), export);
     assert_carries_on(&home, release, "s");
+}
+
+#[rstest]
+fn a_history_and_a_raise_carry_on(#[values(false, true)] is_imported: bool) {
+    let home = Home::new();
+    if is_imported {
+        home.pipe(&fs::read_to_string(stored("0.3", "export")).unwrap(), "import --store .").ok();
+    } else {
+        fs::copy(stored("0.3", "records"), home.0.path().join("records")).unwrap();
+    }
+    let run = |arguments: &str| home.run(&format!("{arguments} --existing --store .")).ok();
+    assert_eq!(run("new -t RE-{counter:5}"), "RE-00043\n");
+    assert_eq!(run("new -t F{date:%Y}-{counter:4,reset=never} --at 2027-01-01"), "F2027-0009\n");
+    // Only the store itself can take the raise back.
+    let next = if is_imported { 901 } else { 503 };
+    run(&format!("set-next -t B{{counter:3,start=501,step=2}} {next}"));
+    assert_eq!(run("new -t B{counter:3,start=501,step=2}"), format!("B{next}\n"));
 }
 
 #[cfg(feature = "sqlx-sqlite")]
