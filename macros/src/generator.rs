@@ -210,9 +210,32 @@ fn gapless(declaration: &Declaration, argument: &Argument) -> TokenStream {
                 self.0.draw(when, &::orderflake::Fields::new() #additions).map(|one| one.map(#name))
             }
 
-            /// The generator behind this one, for its health, its batches and its other methods.
+            /// The job that fails if the transaction can no longer commit.
+            pub fn confirm(&self) -> ::orderflake::Job<()> {
+                self.0.confirm()
+            }
+
+            /// Its state as of its last jobs.
+            pub fn health(&self) -> ::orderflake::Health {
+                self.0.health()
+            }
+
+            /// The generator behind this one, for its batches and its other methods.
             pub fn untyped(&self) -> &::orderflake::GaplessGenerator<DB> {
                 &self.0
+            }
+        }
+
+        ::orderflake::__macro_support::if_sqlx! {
+            #[allow(dead_code)]
+            impl<DB: ::orderflake::store::SqlDatabase> #generator<DB> {
+                /// Confirms and commits.
+                pub async fn commit(
+                    &self,
+                    transaction: ::orderflake::__macro_support::sqlx::Transaction<'_, DB>,
+                ) -> ::orderflake::Result<()> {
+                    self.0.commit(transaction).await
+                }
             }
         }
     }

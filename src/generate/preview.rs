@@ -29,8 +29,8 @@ pub enum Outlook {
     CarriesOn,
     /// It has not been used, and begins with its first count.
     StartsAnew,
-    /// The generator would not start, or the count is full. The error may have a
-    /// [`clash`](Error::clash).
+    /// The generator would not start, the count is full, or the date is out of order. The error may
+    /// have a [`clash`](Error::clash).
     Refused(Error),
 }
 
@@ -90,7 +90,8 @@ impl Preview {
 }
 
 fn is_refusal(error: &Error) -> bool {
-    error.clash().is_some() || matches!(error.kind(), ErrorKind::Template | ErrorKind::Stopped)
+    error.clash().is_some()
+        || matches!(error.kind(), ErrorKind::Template | ErrorKind::Stopped | ErrorKind::OutOfOrder)
 }
 
 impl GeneratorBuilder<Format> {

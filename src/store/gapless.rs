@@ -30,12 +30,15 @@ pub struct Statements {
     /// Gives a text that differs between databases, even copies.
     pub identity: String,
     pub transaction_test: TransactionTest,
+    /// For a transaction of sqlx, where the database can end one by itself and then run statements
+    /// outside it.
+    pub begun_test: Option<TransactionTest>,
     /// Where a connection has its own setting for whether a commit lasts. If it falls short, the
     /// connection is treated as one to another database.
     pub durability: Option<Durability>,
-    /// Takes the namespace, name, new version and identity, then `base`, `step`, `span` and `limit`.
-    /// Rounds the count down to `base` plus whole steps, adds `span` unless that passes `limit`, and
-    /// gives the sum. `None` where a write can give no row.
+    /// Takes the namespace, name, new version and identity, then `start`, `step`, `span` and `limit`.
+    /// Adds `span` to a count that is `start` plus whole steps, unless that passes `limit`, and gives the
+    /// sum. A missing count is one step before `start`. `None` where a write can give no row.
     pub draw: Option<String>,
     /// Takes the namespace, name, version, value and identity. Creates that record if it is missing,
     /// locks it, and gives it unless there is a `read_locked`.
@@ -56,10 +59,11 @@ pub struct Statements {
 #[derive(Debug)]
 #[allow(dead_code, reason = "each database has one kind")]
 pub enum TransactionTest {
-    /// It fails outside a transaction, and a failure inside one aborts it.
-    FailsOutside(String),
-    /// It fails inside one, and harms nothing.
-    FailsInside { test: &'static str, undo: Option<&'static str> },
+    /// The last of them fails outside a transaction.
+    FailsOutside(Vec<String>),
+    /// It fails inside one, and harms nothing. Only an error with one of the `signs` is that failure,
+    /// since a driver's error has nothing else in common with another's.
+    FailsInside { test: &'static str, signs: &'static [&'static str], undo: Option<&'static str> },
 }
 
 #[derive(Debug)]

@@ -60,7 +60,7 @@ fn an_export_carries_on(#[values("0.1", "0.2")] release: &str) {
 fn a_history_and_a_raise_carry_on(#[values(false, true)] is_imported: bool) {
     let home = Home::new();
     if is_imported {
-        home.pipe(&fs::read_to_string(stored("0.3", "export")).unwrap(), "import --store .").ok();
+        home.pipe(fs::read_to_string(stored("0.3", "export")).unwrap(), "import --store .").ok();
     } else {
         fs::copy(stored("0.3", "records"), home.0.path().join("records")).unwrap();
     }

@@ -32,6 +32,9 @@ on_each_database!(
     health_sees_the_count_fill,
     a_damaged_count_is_refused,
     a_cancelled_draw_can_be_rolled_back,
+    a_refused_draw_leaves_its_count_as_it_was,
+    a_transaction_that_has_ended_lowers_no_count,
+    a_failure_of_the_glue_is_no_transaction,
 );
 
 /// Commits whether or not the job fails, so a failure that has spent a count shows as a gap.
@@ -82,9 +85,8 @@ async fn a_function_drives_a_job_but_only_in_a_transaction<DB: TestDatabase>(
     }
     // These include the test for an open transaction.
     let expected = match DB::NAME {
-        "PostgreSQL" => 2,
-        "SQLite" => 3,
-        _ => 5,
+        "PostgreSQL" | "SQLite" => 2,
+        _ => 4,
     };
     assert_eq!(statements, [expected; 2]);
     DB::run(&mut connection, "ROLLBACK").await;
@@ -140,6 +142,8 @@ async fn dates_can_be_kept_in_order<DB: TestDatabase>(database: Database<DB>) {
         ("2026", 1, day("2026-03-02"))
     );
     refused(draw("2026-03-01").await, OutOfOrder, "is dated 2026-03-02");
+    let preview = committed(&pool, invoices.preview(day("2026-03-01"), &none)).await.unwrap();
+    assert!(matches!(preview.outlook(), Outlook::Refused(error) if error.kind() == OutOfOrder));
     assert_eq!(draw("2026-03-02").await.unwrap().number(), "2026-2");
     assert_eq!(draw("2025-12-31").await.unwrap().number(), "2025-1");
 
@@ -221,6 +225,14 @@ async fn health_sees_the_count_fill<DB: TestDatabase>(database: Database<DB>) {
     let restarted = gapless(&pool, "N{counter:1}").await;
     refused(commit_one(&pool, &restarted, &none).await, CounterFull, "widen it");
     assert!(!restarted.health().is_ready());
+
+    let skipping = gapless(&pool, "K{counter:1,start=6,end=6}{check:mod11}").await;
+    refused(commit_one(&pool, &skipping, &none).await, CounterFull, "ends at 6");
+    assert_eq!(skipping.health().counts_left(), Some(0));
+    assert_eq!(
+        commit_one(&pool, &gapless(&pool, "K{counter:1}{check:mod11}").await, &none).await.unwrap(),
+        "K19"
+    );
 }
 
 async fn a_damaged_count_is_refused<DB: TestDatabase>(database: Database<DB>) {
@@ -234,6 +246,76 @@ async fn a_damaged_count_is_refused<DB: TestDatabase>(database: Database<DB>) {
         )
         .await;
         refused(commit_one(&pool, &invoices, &none).await, StoreDamaged, "restore the record");
+        assert!(!invoices.health().is_ready());
+    }
+}
+
+async fn a_refused_draw_leaves_its_count_as_it_was<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    let plain = gapless(&pool, "N{counter:4}").await.in_date_order();
+    assert_eq!(commit_one(&pool, &plain, &none).await.unwrap(), "N0001");
+    let back_dated = |invoices: &orderflake::GaplessGenerator<DB>| {
+        committed(&pool, invoices.draw(day("2020-01-01"), &none))
+    };
+    for (template, next) in
+        [("N{counter:4,start=1000}", "N0002"), ("N{counter:4,step=10}", "N0003")]
+    {
+        refused(
+            back_dated(&gapless(&pool, template).await.in_date_order()).await,
+            OutOfOrder,
+            "2020",
+        );
+        assert_eq!(commit_one(&pool, &plain, &none).await.unwrap(), next);
+    }
+    assert_eq!(
+        commit_one(&pool, &gapless(&pool, "N{counter:4,step=10}").await, &none).await.unwrap(),
+        "N0011"
+    );
+
+    committed(&pool, plain.set_next(5000, When::Now, &none)).await.unwrap();
+    refused(back_dated(&plain).await, OutOfOrder, "2020");
+    committed(&pool, plain.set_next(12, When::Now, &none)).await.unwrap();
+}
+
+/// MySQL ends one at a deadlock or a `CREATE TABLE`, and SQLite at some failures, unknown to sqlx.
+async fn a_transaction_that_has_ended_lowers_no_count<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(2).await, Fields::new());
+    let invoices = gapless(&pool, "N{counter:1}").await.in_date_order();
+    let mut ended = pool.begin().await.unwrap();
+    DB::run(&mut ended, "COMMIT").await;
+    refused(invoices.generate(&mut ended, &none).await, Config, "no transaction is open");
+    assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), "N1");
+}
+
+async fn a_failure_of_the_glue_is_no_transaction<DB: TestDatabase>(database: Database<DB>) {
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    let (connection, mut calls) = (&tokio::sync::Mutex::new(pool.acquire().await.unwrap()), 0);
+    let draw = invoices.draw(When::Now, &Fields::new()).run_async(|sql, values| {
+        calls += 1;
+        let is_first = calls == 1;
+        async move {
+            if is_first {
+                Err(sqlx::Error::PoolTimedOut)
+            } else {
+                DB::glue(&mut *connection.lock().await, sql, values).await
+            }
+        }
+    });
+    assert!(matches!(draw.await.unwrap_err().kind(), Config | Store));
+}
+
+#[tokio::test]
+async fn a_small_step_back_of_the_clock_dates_nothing_earlier() {
+    let (database, none) = (database::sqlite(), Fields::new());
+    let (pool, clock) = (database.pool(1).await, ManualClock::new(at("2026-12-29T00:00:01Z")));
+    let builder = OrderGenerator::builder(format("F{date:%Y%m%d}-{counter:1,reset=year}"));
+    let invoices = builder.clock(clock.clone()).build_gapless(store(&pool)).await.unwrap();
+    for (time, expected) in
+        [("2026-12-28T23:59:59Z", "F20261229-1"), ("2026-12-01T12:00:00Z", "F20261201-2")]
+    {
+        clock.set(at(time));
+        assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), expected);
     }
 }
 
@@ -332,6 +414,7 @@ async fn a_sqlite_commit_must_survive_a_power_cut(
     let invoices = gapless(&pool, "N{counter:1}").await;
     if !is_allowed {
         refused(commit_one(&pool, &invoices, &none).await, Config, "`synchronous = EXTRA`");
+        assert!(!invoices.health().is_ready());
         let volatile = store(&pool).allow_volatile_counts();
         let invoices = OrderGenerator::builder(format("N{counter:1}")).build_gapless(volatile);
         return assert_eq!(commit_one(&pool, &invoices.await.unwrap(), &none).await.unwrap(), "N1");
@@ -353,6 +436,10 @@ async fn the_macro_gives_a_typed_generator() {
     let pool = database.pool(1).await;
     let invoices =
         InvoiceNo::gapless(store(&pool), |builder| builder).await.unwrap().in_date_order();
-    let issued = committed(&pool, invoices.draw(When::Now, InvoiceNoFields { shop: 7 })).await;
+    let mut transaction = pool.begin().await.unwrap();
+    let issued =
+        invoices.draw(When::Now, InvoiceNoFields { shop: 7 }).run_in(&mut transaction).await;
+    invoices.commit(transaction).await.unwrap();
+    assert_eq!(invoices.health().counts_left(), Some(98));
     assert_eq!(issued.unwrap().into_number(), "7-01".parse::<InvoiceNo>().unwrap());
 }

@@ -4,8 +4,10 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 
 use super::GaplessGenerator;
-use super::draw::DateOrder;
+use super::date_order::DateOrder;
 use super::rows::Shared;
+use super::seen::Seen;
+use super::steady_clock::SteadyClock;
 use crate::error::{ErrorKind, Result};
 use crate::format::Format;
 use crate::generate::builder::GeneratorBuilder;
@@ -68,10 +70,16 @@ impl GeneratorBuilder<Format> {
         let asked = store.clone();
         let statements = call_store(move || asked.open_gapless()).await?;
 
-        let (database, seen, committed_rows) =
-            (Box::new(store), Default::default(), Mutex::default());
-        let shared =
-            Shared { orders, counts, database, statements, identity, committed_rows, seen };
+        let shared = Shared {
+            clock: SteadyClock::new(counts.clock.clone()),
+            orders,
+            counts,
+            database: Box::new(store),
+            statements,
+            identity,
+            committed_rows: Mutex::default(),
+            seen: Seen::default(),
+        };
         Ok(GaplessGenerator {
             shared: Arc::new(shared),
             date_order: DateOrder::Free,

@@ -1,28 +1,23 @@
 //! Drawing numbers: lock their counts, read the clock, print, and write what was used.
 //!
-//! Locking a count also takes as many as its rows need, where one statement can do both. That guess is
-//! nearly always right. If the template passes over a count, or the draw is refused, one more write
-//! corrects it while the lock is still held.
+//! Where one statement can do both, locking a count also takes as many as its rows need. That is only done
+//! if nothing is likely to refuse the draw afterwards. If the template passes over a count, or cannot print
+//! it, one more write corrects the record while the lock is still held.
 
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 
+use super::date_order::{DateOrder, record_date};
 use super::issued::Issued;
-use super::rows::Rows;
+use super::rows::{Rows, Shared};
 use crate::error::{ErrorKind, Result};
 use crate::format::{Draft, Format};
 use crate::generate::order::CountSource;
-use crate::namespace::{CountId, LastDay, StoredCount};
+use crate::namespace::{CountId, StoredCount};
 use crate::store::{Increment, Key, Version};
 use crate::time::{UnixMs, When};
 use crate::token::{Fields, Id};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum DateOrder {
-    Free,
-    Kept,
-}
 
 /// A count that the transaction has locked.
 struct Held {
@@ -30,7 +25,7 @@ struct Held {
     key: Key,
     /// The indexes of the drafts that draw on it.
     documents: Vec<usize>,
-    /// The last count before this draw, or one that has the same next count.
+    /// The last count before this draw.
     before: u64,
     /// What its record holds now.
     written: u64,
@@ -58,8 +53,12 @@ pub(super) async fn numbers(
             count.write(rows, count.before).await?;
         }
     }
+    // A template can have counts left, and a number for none of them.
+    let is_full = drafts.len() == 1
+        && outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::CounterFull);
     for Held { id, key, written, .. } in &held {
-        rows.shared.seen.note(&rows.shared.counts, key, id.period, *written);
+        let last = if is_full { u64::MAX } else { *written };
+        rows.shared.seen.note(&rows.shared.counts, key, id.period, last);
     }
     outcome
 }
@@ -72,18 +71,19 @@ async fn lock_and_print(
     held: &mut Vec<Held>,
 ) -> Result<Vec<Issued>> {
     let counts = &*rows.shared.counts;
-    let mut time = counts.time_of(when)?;
+    let mut time = rows.shared.time_of(when)?;
     let mut by_count = BTreeMap::new();
     for (index, draft) in drafts.iter().enumerate() {
         let id = counts.records.count_of(draft, time)?;
         by_count.entry(id.name).or_insert((id, Vec::new())).1.push(index);
     }
     rows.begin().await?;
+    let may_draw = by_count.len() == 1 && order == DateOrder::Free;
     for (id, documents) in by_count.into_values() {
-        held.push(Held::lock(rows, id, documents).await?);
+        held.push(Held::lock(rows, id, documents, may_draw).await?);
     }
     if let When::Now = when {
-        time = time_under_lock(counts, held, drafts, time);
+        time = time_under_lock(&rows.shared, held, drafts, time);
     }
 
     let date = counts.format.plan().dates.local(time)?.date;
@@ -92,7 +92,7 @@ async fn lock_and_print(
         last_counts.push(count.print(counts, drafts, time, date, &mut numbers)?);
     }
     if order == DateOrder::Kept {
-        record_date(rows, held, date).await?;
+        record_date(rows, held.iter().map(|count| &count.key).collect(), date).await?;
     }
     for (count, last) in held.iter_mut().zip(last_counts) {
         count.write(rows, last).await?;
@@ -102,7 +102,8 @@ async fn lock_and_print(
 
 /// A draw that has waited for its lock, perhaps over midnight, must not be dated before the one that it
 /// waited for. But it must stay on the count that it holds, which it does at `asked`.
-fn time_under_lock(counts: &CountSource, held: &[Held], drafts: &[Draft], asked: UnixMs) -> UnixMs {
+fn time_under_lock(shared: &Shared, held: &[Held], drafts: &[Draft], asked: UnixMs) -> UnixMs {
+    let counts = &shared.counts;
     let keeps_counts = |time: &UnixMs| {
         held.iter().all(|count| {
             count.documents.iter().all(|&index| {
@@ -113,7 +114,7 @@ fn time_under_lock(counts: &CountSource, held: &[Held], drafts: &[Draft], asked:
             })
         })
     };
-    let now = counts.clock.now().max(asked);
+    let now = shared.clock.now().max(asked);
     let last_moment = || {
         let next_period = held.first()?.id.period.days().end;
         Some(UnixMs(counts.format.plan().dates.start_of(next_period).ok()?.0 - 1).min(now))
@@ -121,41 +122,20 @@ fn time_under_lock(counts: &CountSource, held: &[Held], drafts: &[Draft], asked:
     Some(now).filter(keeps_counts).or_else(|| last_moment().filter(keeps_counts)).unwrap_or(asked)
 }
 
-/// Every count is checked before any is written.
-async fn record_date(rows: &Rows, held: &[Held], date: NaiveDate) -> Result<()> {
-    let mut earlier = Vec::new();
-    for count in held {
-        let key = LastDay::key(&count.key);
-        let LastDay(last) =
-            LastDay::of(&key, &rows.lock(&key, &LastDay(NaiveDate::MIN).record()?).await?)?;
-        if last > date {
-            return Err(ErrorKind::OutOfOrder.error(format!(
-                "the document is dated {date}, and the last one of its count is dated {last}; date it \
-                 no earlier than that"
-            )));
-        }
-        earlier.extend((last < date).then_some(key));
-    }
-    for key in earlier {
-        rows.write(&key, &LastDay(date).record()?).await?;
-    }
-    Ok(())
-}
-
 impl Held {
-    async fn lock(rows: &Rows, id: CountId, documents: Vec<usize>) -> Result<Self> {
-        let counter = &rows.shared.counts.counter;
-        let (key, amount) = (counter.key(&id), documents.len() as u64);
+    async fn lock(rows: &Rows, id: CountId, documents: Vec<usize>, may_draw: bool) -> Result<Self> {
+        let key = rows.shared.counts.counter.key(&id);
         rows.commit_row(&key).await?;
-        let (before, written) = match rows.draw(&key, amount).await? {
-            Some(last) => (last.saturating_sub(amount * counter.allowed.step()), last),
-            None => {
-                let record = rows.lock(&key, &Increment::record(Version::random()?, 0)).await?;
-                let last = StoredCount::of(&key, Some(record), None)?.last;
-                (last, last)
-            }
-        };
-        Ok(Self { id, key, documents, before, written })
+        if may_draw && let Some((before, written)) = rows.draw(&key, documents.len() as u64).await?
+        {
+            return Ok(Self { id, key, documents, before, written });
+        }
+        let record = rows.lock(&key, &Increment::record(Version::random()?, 0)).await?;
+        let stored = StoredCount::of(&key, Some(record), None);
+        let last = stored
+            .inspect_err(|damage| rows.shared.seen.note_damage(&key, id.period, damage))?
+            .last;
+        Ok(Self { id, key, documents, before: last, written: last })
     }
 
     /// Returns the last count that it has used.

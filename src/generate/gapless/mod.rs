@@ -4,6 +4,7 @@
 //! reads and writes of records, and `draw` and `next` turn the records into numbers.
 
 mod build;
+mod date_order;
 mod draw;
 mod issued;
 mod job;
@@ -12,13 +13,14 @@ mod rows;
 mod seen;
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
 mod sqlx;
+mod steady_clock;
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::slice;
 use std::sync::Arc;
 
-use self::draw::DateOrder;
+use self::date_order::DateOrder;
 pub use self::issued::Issued;
 pub use self::job::Job;
 use self::rows::{Rows, Shared};
@@ -101,10 +103,10 @@ impl<DB> GaplessGenerator<DB> {
         self.job(move |rows| async move { next::set(&rows, &id?, next).await })
     }
 
-    /// What [`draw`](Self::draw) would give, as your transaction sees it. It writes and locks no record.
+    /// What [`draw`](Self::draw) would give, as your transaction sees it. It writes nothing.
     pub fn preview(&self, when: impl Into<When>, fields: &Fields<'_>) -> Job<Preview> {
-        let (draft, when) = (self.format().draft(fields), when.into());
-        self.job(move |rows| async move { next::preview(&rows, draft?, when).await })
+        let (draft, when, order) = (self.format().draft(fields), when.into(), self.date_order);
+        self.job(move |rows| async move { next::preview(&rows, draft?, when, order).await })
     }
 
     /// Fails if the transaction has been aborted or rolled back, as by an error that was ignored. Its
@@ -118,7 +120,7 @@ impl<DB> GaplessGenerator<DB> {
         self.shared.orders.format()
     }
 
-    /// Its state as of its last jobs. It does no I/O, and so sees a rollback only at the next draw.
+    /// Its state as of its last jobs. It does no I/O, and so sees a rollback only at the next one.
     pub fn health(&self) -> Health {
         self.shared.seen.add_to(self.shared.orders.health(), &self.shared.counts)
     }

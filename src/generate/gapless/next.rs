@@ -1,5 +1,6 @@
 //! Looking at a count's next number, and setting it, in the application's transaction.
 
+use super::date_order::{DateOrder, check_date};
 use super::rows::Rows;
 use crate::error::Result;
 use crate::format::Draft;
@@ -27,12 +28,25 @@ pub(super) async fn set(rows: &Rows, id: &CountId, next: u64) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn preview(rows: &Rows, draft: Draft, when: When) -> Result<Preview> {
-    let counts = &rows.shared.counts;
-    let time = counts.time_of(when)?;
-    let key = counts.counter.key(&counts.records.count_of(&draft, time)?);
+pub(super) async fn preview(
+    rows: &Rows,
+    draft: Draft,
+    when: When,
+    order: DateOrder,
+) -> Result<Preview> {
+    let (counts, time) = (&rows.shared.counts, rows.shared.time_of(when)?);
+    let id = counts.records.count_of(&draft, time)?;
+    let key = counts.counter.key(&id);
     rows.begin().await?;
     rows.check_database().await?;
     let (count, note) = (rows.read(&key).await?, rows.read(&StoredCount::note_key(&key)).await?);
-    Preview::new(counts.format.clone(), draft, time, StoredCount::of(&key, count, note))
+    let stored = StoredCount::of(&key, count, note)?;
+    rows.shared.seen.note(counts, &key, id.period, stored.last);
+    let in_order = match order {
+        DateOrder::Kept => {
+            check_date(rows, &key, counts.format.plan().dates.local(time)?.date).await
+        }
+        DateOrder::Free => Ok(()),
+    };
+    Preview::new(counts.format.clone(), draft, time, in_order.map(|()| stored))
 }

@@ -1,16 +1,20 @@
 //! Records as the application's transaction sees them, once it is known to be on the store's database.
 
 use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, mpsc};
 
 use futures_channel::oneshot;
 
 use super::seen::Seen;
+use super::steady_clock::SteadyClock;
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::order::{CountSource, OrderGenerator};
 use crate::store::gapless::{LARGEST_DRAWN, SharedDatabase, Statements, TransactionTest};
 use crate::store::{Increment, Key, Record, Version};
 use crate::threads::{call_store, lock};
+use crate::time::{UnixMs, When};
 
 /// Bounds the memory for `per=` values. A key that is forgotten costs one more read.
 const MAX_KNOWN_KEYS: usize = 4096;
@@ -25,6 +29,13 @@ pub(super) struct Shared {
     pub identity: Mutex<String>,
     pub committed_rows: Mutex<HashSet<Key>>,
     pub seen: Seen,
+    pub clock: SteadyClock,
+}
+
+impl Shared {
+    pub fn time_of(&self, when: When) -> Result<UnixMs> {
+        self.counts.format.time_of(when, self.clock.now())
+    }
 }
 
 /// A statement for the application to run.
@@ -36,7 +47,7 @@ pub(super) struct Request {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum TransactionIs {
-    /// The driver's type shows it.
+    /// The driver's type shows it, though a statement or the server may have ended it since.
     #[cfg_attr(
         not(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite")),
         allow(dead_code)
@@ -49,6 +60,7 @@ pub(super) struct Rows {
     pub shared: Arc<Shared>,
     requests: mpsc::Sender<Request>,
     transaction: TransactionIs,
+    is_proven_open: AtomicBool,
 }
 
 impl Rows {
@@ -57,38 +69,40 @@ impl Rows {
         requests: mpsc::Sender<Request>,
         transaction: TransactionIs,
     ) -> Self {
-        Self { shared, requests, transaction }
+        Self { shared, requests, transaction, is_proven_open: AtomicBool::new(false) }
     }
 
-    /// Comes before a job's first write.
+    /// Comes before a job's first statement.
     pub async fn begin(&self) -> Result<()> {
-        if self.transaction != TransactionIs::Begun {
+        let Statements { begun_test, has_server, .. } = &self.shared.statements;
+        if self.transaction != TransactionIs::Begun || begun_test.is_some() {
             self.check_transaction().await?;
         }
         // The transaction may have locked the whole of a database that has no server.
-        let is_due =
-            self.shared.statements.has_server && self.shared.counts.counter.guard().is_due();
+        let is_due = *has_server && self.shared.counts.counter.guard().is_due();
         if is_due { self.check_store(None).await } else { Ok(()) }
     }
 
-    /// Outside a transaction a count would be committed at once, and never given back.
+    /// Outside a transaction a count would be committed at once, and a lock would hold nobody off.
     pub async fn check_transaction(&self) -> Result<()> {
-        let is_open = match &self.shared.statements.transaction_test {
-            TransactionTest::FailsOutside(test) => match self.run(test, &[]).await {
-                Ok(_) => true,
-                // In a transaction, that failure would make this fail too.
+        if self.is_proven_open.load(Relaxed) {
+            return Ok(());
+        }
+        let Statements { transaction_test, begun_test, .. } = &self.shared.statements;
+        let test = begun_test.as_ref().filter(|_| self.transaction == TransactionIs::Begun);
+        let is_open = match test.unwrap_or(transaction_test) {
+            TransactionTest::FailsOutside(tests) => match self.run_all(tests).await {
+                Ok(()) => true,
+                // After a lost connection or an aborted transaction, this fails too.
                 Err(error) => self.identity().await.map(|_| false).map_err(|_| error)?,
             },
-            TransactionTest::FailsInside { test, undo } => {
-                let is_open = self.run(test, &[]).await.is_err();
-                match undo.filter(|_| !is_open) {
-                    Some(undo) => _ = self.run(undo, &[]).await?,
-                    // A lost connection would have failed the test too.
-                    None => _ = self.run("SELECT 'alive' AS answer", &[]).await?,
-                }
-                is_open
-            }
+            TransactionTest::FailsInside { test, signs, undo } => match self.run(test, &[]).await {
+                Err(error) if signs.iter().any(|sign| error.to_string().contains(sign)) => true,
+                Err(error) => return Err(error),
+                Ok(_) => self.run_all(undo.as_slice()).await.map(|()| false)?,
+            },
         };
+        self.is_proven_open.store(is_open, Relaxed);
         if is_open {
             return Ok(());
         }
@@ -98,24 +112,28 @@ impl Rows {
         ))
     }
 
-    /// Locks a count and takes `amount` of the allowed counts, in one statement. Gives the last of them.
-    /// `None` if it has changed nothing, whatever the reason.
-    pub async fn draw(&self, key: &Key, amount: u64) -> Result<Option<u64>> {
+    /// Locks a count and takes `amount` of the allowed counts, in one statement. Gives the count before
+    /// and after. `None` if it has changed nothing, whatever the reason.
+    pub async fn draw(&self, key: &Key, amount: u64) -> Result<Option<(u64, u64)>> {
         let allowed = self.shared.counts.counter.allowed;
-        let (step, limit) = (allowed.step(), allowed.end().min(LARGEST_DRAWN));
+        let (start, step, limit) =
+            (allowed.start(), allowed.step(), allowed.end().min(LARGEST_DRAWN));
         let fits = allowed.nth(amount) <= limit && step <= limit;
         let Some(sql) = self.shared.statements.draw.as_ref().filter(|_| fits) else {
             return Ok(None);
         };
 
-        let base = (i128::from(allowed.start()) - i128::from(step)).to_string();
-        let [step, span, limit] = [step, amount * step, limit].map(|count| count.to_string());
+        let span = amount * step;
+        let counts = [start, step, span, limit].map(|count| count.to_string());
         let (version, identity) =
             (Version::random()?.to_string(), lock(&self.shared.identity).clone());
-        let parameters =
-            [key.namespace(), key.name(), &version, &identity, &base, &step, &span, &limit];
-        let answer = self.run(sql, &parameters).await?;
-        answer.map(|last| last.parse().map_err(|_| unexpected_answer())).transpose()
+        let mut parameters = vec![key.namespace(), key.name(), &version, &identity];
+        parameters.extend(counts.iter().map(String::as_str));
+        let Some(answer) = self.run(sql, &parameters).await? else { return Ok(None) };
+        let after: u64 = answer.parse().map_err(|_| unexpected_answer())?;
+        // The statement takes no count below `start`, so that one was missing.
+        let before = after.checked_sub(span).filter(|&before| before >= start).unwrap_or(0);
+        Ok(Some((before, after)))
     }
 
     /// Locks a record until the transaction ends. If it is missing, it is created as `initial`.
@@ -131,8 +149,9 @@ impl Rows {
         record(self.run(&self.shared.statements.read, &[key.namespace(), key.name()]).await?)
     }
 
-    /// The record must be locked.
+    /// The record must be locked. With no transaction that lock is gone, and this could lower a count.
     pub async fn write(&self, key: &Key, record: &Record) -> Result<()> {
+        self.check_transaction().await?;
         let parameters =
             [&record.version().to_string(), record.value(), key.namespace(), key.name()];
         self.run(&self.shared.statements.write, &parameters).await.map(drop)
@@ -147,7 +166,9 @@ impl Rows {
         }
         match &self.shared.statements.durability {
             Some(durability) if self.run(&durability.test, &[]).await?.is_none() => {
-                Err(ErrorKind::Config.error(durability.problem))
+                let error = ErrorKind::Config.error(durability.problem);
+                self.shared.seen.last_error.record(Some(&error));
+                Err(error)
             }
             _ => Ok(()),
         }
@@ -222,6 +243,13 @@ impl Rows {
 
     async fn identity(&self) -> Result<String> {
         self.run(&self.shared.statements.identity, &[]).await?.ok_or_else(unexpected_answer)
+    }
+
+    async fn run_all(&self, statements: &[impl AsRef<str>]) -> Result<()> {
+        for sql in statements {
+            self.run(sql.as_ref(), &[]).await?;
+        }
+        Ok(())
     }
 
     async fn run(&self, sql: &str, parameters: &[&str]) -> Result<Option<String>> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
+use crate::error::Error;
 use crate::generate::health::Health;
 use crate::generate::last_error::LastError;
 use crate::generate::order::CountSource;
@@ -18,10 +19,15 @@ pub(super) struct Seen {
     /// Of the store, not of one transaction.
     pub last_error: LastError,
     counts_left: Mutex<HashMap<Key, (Period, u64)>>,
+    /// The last count that could not be read, until it can.
+    damage: Mutex<Option<(Key, Period, Error)>>,
 }
 
 impl Seen {
+    /// A job has read the count, so the store works.
     pub fn note(&self, counts: &CountSource, key: &Key, period: Period, last: u64) {
+        self.last_error.record(None);
+        lock(&self.damage).take_if(|(damaged, ..)| damaged == key);
         let left = counts.counter.allowed.left_after(last);
         let mut all = lock(&self.counts_left);
         if all.len() >= MAX_COUNTS {
@@ -38,6 +44,10 @@ impl Seen {
         }
     }
 
+    pub fn note_damage(&self, key: &Key, period: Period, error: &Error) {
+        *lock(&self.damage) = Some((key.clone(), period, error.clone()));
+    }
+
     pub fn add_to(&self, mut health: Health, counts: &CountSource) -> Health {
         let period = counts.format.period_at(counts.clock.now()).ok();
         let fullest = (lock(&self.counts_left).iter())
@@ -49,6 +59,11 @@ impl Seen {
             && health.counts_left.is_none_or(|ordinary| left < ordinary)
         {
             health = counts.with_counts_left(health, left, &key);
+        }
+        if let Some((.., damage)) =
+            lock(&self.damage).clone().filter(|&(_, of, _)| Some(of) == period)
+        {
+            health = counts.with_damage(health, damage);
         }
         match self.last_error.get() {
             Some(error) => health.failed(error),

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use crate::clock::TimeSource;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Draft, Format, OrderNumber};
 use crate::generate::counter::{Counter, Drawn};
 use crate::generate::health::Health;
@@ -138,20 +138,22 @@ impl CountSource {
 
     pub fn health(&self) -> Health {
         let period = self.format.period_at(self.clock.now()).ok();
-        // With `per=`, this fails for want of fields. One of its counts must not take the others
-        // out of service.
-        let only_draft = self.format.draft_for_count(&Fields::new()).ok();
-
         let (mut health, fullest) = self.counter.health(period);
-        match (self.counter.damage(period), &only_draft) {
-            (Some(damage), Some(_)) => health = health.failed(damage),
-            (Some(damage), None) => health.add_warning(damage.to_string()),
-            (None, _) => {}
+        if let Some(damage) = self.counter.damage(period) {
+            health = self.with_damage(health, damage);
         }
         match health.counts_left.zip(fullest) {
             Some((left, key)) => self.with_counts_left(health, left, &key),
             None => health,
         }
+    }
+
+    pub fn with_damage(&self, mut health: Health, damage: Error) -> Health {
+        if self.only_draft().is_some() {
+            return health.failed(damage);
+        }
+        health.add_warning(damage.to_string());
+        health
     }
 
     /// Adds what follows from the current period's fullest count, at `key`.
@@ -160,8 +162,8 @@ impl CountSource {
         if let Some(warning) = self.fullness_warning(left, key) {
             health.add_warning(warning);
         }
-        match self.format.draft_for_count(&Fields::new()) {
-            Ok(only) if left == 0 => {
+        match self.only_draft() {
+            Some(only) if left == 0 => {
                 health.failed(self.format.counter_full(&only, self.clock.now()))
             }
             _ => health,
@@ -171,6 +173,11 @@ impl CountSource {
     pub fn fullness_warning(&self, left: u64, key: &Key) -> Option<String> {
         let state = nearly_full(left, self.counter.allowed, self.format.largest_count())?;
         Some(about_count(key, state))
+    }
+
+    /// `None` with `per=`, where one count must not take the others out of service.
+    fn only_draft(&self) -> Option<Draft> {
+        self.format.draft_for_count(&Fields::new()).ok()
     }
 
     /// Gives the `rows` that share one count their numbers, in rising order.

@@ -12,29 +12,28 @@ pub(crate) fn identity() -> String {
 
 /// `table` is quoted. A parameter is cast from text, so that any driver can bind a string to it.
 pub(crate) fn statements(table: &str) -> Statements {
-    let [base, step, span, limit] = [5, 6, 7, 8].map(|number| format!("${number}::text::bigint"));
+    let [start, step, span, limit] = [5, 6, 7, 8].map(|number| format!("${number}::text::bigint"));
     let insert = format!(
         "INSERT INTO {table} AS r (namespace, name, version, value) SELECT $1::text, $2::text, $3::text"
     );
     let or_update = "ON CONFLICT (namespace, name) DO UPDATE SET";
-    let whole_steps = format!("greatest(substr(r.value, 9)::bigint - {base}, 0) / {step} * {step}");
-    let sum = format!("{base} + {whole_steps} + {span}");
+    let last = "substr(r.value, 9)::bigint";
     // The setting is never empty. It is tested only so that the one column has it made.
     let durable = |answer: &str| {
         format!("RETURNING CASE WHEN ({DURABLY}) = '' THEN NULL ELSE {answer} END AS answer")
     };
     Statements {
         identity: identity(),
-        transaction_test: TransactionTest::FailsOutside(format!(
-            "LOCK TABLE {table} IN ROW EXCLUSIVE MODE"
-        )),
+        transaction_test: TransactionTest::FailsOutside(vec![format!("LOCK TABLE {table} IN ROW EXCLUSIVE MODE")]),
+        begun_test: None,
         durability: None,
         // `CASE` keeps the cast from seeing anything but a count of at most 18 digits.
         draw: Some(format!(
-            "{insert}, 'v1 last=' || ({base} + {span}) WHERE {IDENTITY} = $4::text
-            {or_update} version = $3, value = 'v1 last=' || ({sum})
+            "{insert}, 'v1 last=' || ({start} - {step} + {span}) WHERE {IDENTITY} = $4::text
+            {or_update} version = $3, value = 'v1 last=' || ({last} + {span})
             WHERE CASE WHEN r.value ~ '^v1 last=[0-9]+$' AND octet_length(r.value) <= 26
-                THEN {sum} <= {limit} END {}",
+                THEN {last} BETWEEN {start} AND {limit} - {span} AND ({last} - {start}) % {step} = 0 END
+            {}",
             durable("substr(value, 9)")
         )),
         lock: format!(

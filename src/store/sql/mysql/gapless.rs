@@ -21,10 +21,17 @@ pub(super) fn statements(table: &str) -> Statements {
     );
     Statements {
         identity: identity(),
+        // MySQL cannot prepare a savepoint, and other drivers prepare everything.
         transaction_test: TransactionTest::FailsInside {
             test: "SET TRANSACTION READ WRITE",
+            signs: &["1568 (25001)", "while a transaction is in progress"],
             undo: None,
         },
+        // sqlx would report that failure from the rollback of a draw that was cancelled.
+        begun_test: Some(TransactionTest::FailsOutside(vec![
+            "SAVEPOINT orderflake".into(),
+            "RELEASE SAVEPOINT orderflake".into(),
+        ])),
         durability: None,
         draw: None,
         lock: format!(

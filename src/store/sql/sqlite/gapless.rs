@@ -17,6 +17,12 @@ const IS_DURABLE: &str = "
             WHEN journal_mode = 'delete' THEN 3 END
         FROM pragma_journal_mode WHERE schema = 'main')";
 
+const BEGIN_AGAIN: TransactionTest = TransactionTest::FailsInside {
+    test: "BEGIN",
+    signs: &["within a transaction"],
+    undo: Some("ROLLBACK"),
+};
+
 pub(super) fn identity() -> String {
     format!("SELECT {IDENTITY} AS answer")
 }
@@ -25,17 +31,16 @@ pub(super) fn identity() -> String {
 /// make their checks inside the write.
 pub(super) fn statements(table: &str, allows_volatile_counts: bool) -> Statements {
     let is_durable = if allows_volatile_counts { "true" } else { IS_DURABLE };
-    let [base, step, span, limit] =
+    let [start, step, span, limit] =
         [5, 6, 7, 8].map(|number| format!("CAST(?{number} AS INTEGER)"));
     let insert = format!("INSERT INTO {table} (namespace, name, version, value) SELECT ?1, ?2, ?3");
     let or_update = "ON CONFLICT (namespace, name) DO UPDATE SET";
-    let whole_steps =
-        format!("max(CAST(substr(value, 9) AS INTEGER) - {base}, 0) / {step} * {step}");
-    let sum = format!("{base} + {whole_steps} + {span}");
+    let last = "CAST(substr(value, 9) AS INTEGER)";
     let record = "version || ' ' || value AS answer";
     Statements {
         identity: identity(),
-        transaction_test: TransactionTest::FailsInside { test: "BEGIN", undo: Some("ROLLBACK") },
+        transaction_test: BEGIN_AGAIN,
+        begun_test: Some(BEGIN_AGAIN),
         durability: Some(Durability {
             test: format!("SELECT 'true' AS answer WHERE {is_durable}"),
             problem: "a commit on this SQLite connection may not survive a power cut, after which its \
@@ -43,10 +48,11 @@ pub(super) fn statements(table: &str, allows_volatile_counts: bool) -> Statement
                       on disk, or call `allow_volatile_counts`",
         }),
         draw: Some(format!(
-            "{insert}, 'v1 last=' || ({base} + {span}) WHERE {IDENTITY} = ?4 AND {is_durable}
-            {or_update} version = ?3, value = 'v1 last=' || ({sum})
+            "{insert}, 'v1 last=' || ({start} - {step} + {span}) WHERE {IDENTITY} = ?4 AND {is_durable}
+            {or_update} version = ?3, value = 'v1 last=' || ({last} + {span})
             WHERE value GLOB 'v1 last=[0-9]*' AND value NOT GLOB 'v1 last=*[^0-9]*'
-                AND length(value) <= 26 AND {sum} <= {limit}
+                AND length(value) <= 26
+                AND {last} BETWEEN {start} AND {limit} - {span} AND ({last} - {start}) % {step} = 0
             RETURNING substr(value, 9) AS answer"
         )),
         lock: format!(
