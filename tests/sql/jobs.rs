@@ -343,6 +343,21 @@ async fn a_cancelled_draw_can_be_rolled_back<DB: TestDatabase>(database: Databas
 
 #[tokio::test]
 #[ignore = "needs a server"]
+async fn a_postgres_draw_makes_its_commit_durable() {
+    let database = database::postgres();
+    let pool = database.pool(1).await;
+    run(&pool, "SET synchronous_commit = off").await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    for invoices in [invoices.clone(), invoices.in_date_order()] {
+        let mut transaction = pool.begin().await.unwrap();
+        invoices.generate(&mut transaction, &Fields::new()).await.unwrap();
+        let setting = sqlx::query_scalar::<_, String>("SHOW synchronous_commit");
+        assert_eq!(setting.fetch_one(&mut *transaction).await.unwrap(), "on");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
 async fn an_aborted_postgres_transaction_does_not_pass_for_committed() {
     let database = database::postgres();
     let pool = database.pool(1).await;

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use super::GaplessGenerator;
 use super::date_order::DateOrder;
-use super::rows::Shared;
 use super::seen::Seen;
+use super::shared::Shared;
 use super::steady_clock::SteadyClock;
 use crate::error::{ErrorKind, Result};
 use crate::format::Format;

@@ -10,7 +10,8 @@ use chrono::NaiveDate;
 
 use super::date_order::{DateOrder, record_date};
 use super::issued::Issued;
-use super::rows::{Rows, Shared};
+use super::rows::Rows;
+use super::shared::Shared;
 use crate::error::{ErrorKind, Result};
 use crate::format::{Draft, Format};
 use crate::generate::order::CountSource;

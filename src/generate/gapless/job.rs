@@ -6,7 +6,8 @@ use std::pin::Pin;
 use std::sync::{Arc, mpsc};
 use std::task::Poll;
 
-use super::rows::{Request, Rows, Shared, TransactionIs};
+use super::rows::{Request, Rows, TransactionIs};
+use super::shared::Shared;
 use crate::error::{Error, Result};
 use crate::threads::block_on;
 

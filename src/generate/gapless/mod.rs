@@ -11,6 +11,7 @@ mod job;
 mod next;
 mod rows;
 mod seen;
+mod shared;
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
 mod sqlx;
 mod steady_clock;
@@ -23,7 +24,8 @@ use std::sync::Arc;
 use self::date_order::DateOrder;
 pub use self::issued::Issued;
 pub use self::job::Job;
-use self::rows::{Rows, Shared};
+use self::rows::Rows;
+use self::shared::Shared;
 use super::health::Health;
 use super::order::OrderGenerator;
 use super::preview::Preview;

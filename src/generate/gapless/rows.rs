@@ -1,42 +1,19 @@
 //! Records as the application's transaction sees them, once it is known to be on the store's database.
 
-use std::collections::HashSet;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 
 use futures_channel::oneshot;
 
-use super::seen::Seen;
-use super::steady_clock::SteadyClock;
+use super::shared::Shared;
 use crate::error::{Error, ErrorKind, Result};
-use crate::generate::order::{CountSource, OrderGenerator};
-use crate::store::gapless::{LARGEST_DRAWN, SharedDatabase, Statements, TransactionTest};
+use crate::store::gapless::{LARGEST_DRAWN, Statements, TransactionTest};
 use crate::store::{Increment, Key, Record, Version};
 use crate::threads::{call_store, lock};
-use crate::time::{UnixMs, When};
 
 /// Bounds the memory for `per=` values. A key that is forgotten costs one more read.
 const MAX_KNOWN_KEYS: usize = 4096;
-
-/// What a generator's clones and jobs share.
-pub(super) struct Shared {
-    pub orders: OrderGenerator,
-    pub counts: Arc<CountSource>,
-    pub database: Box<dyn SharedDatabase>,
-    pub statements: Statements,
-    /// As the store's own connections last confirmed it.
-    pub identity: Mutex<String>,
-    pub committed_rows: Mutex<HashSet<Key>>,
-    pub seen: Seen,
-    pub clock: SteadyClock,
-}
-
-impl Shared {
-    pub fn time_of(&self, when: When) -> Result<UnixMs> {
-        self.counts.format.time_of(when, self.clock.now())
-    }
-}
 
 /// A statement for the application to run.
 pub(super) struct Request {

@@ -22,9 +22,10 @@ pub(crate) fn statements(table: &str) -> Statements {
     let durable = |answer: &str| {
         format!("RETURNING CASE WHEN ({DURABLY}) = '' THEN NULL ELSE {answer} END AS answer")
     };
+    let lock_table = format!("LOCK TABLE {table} IN ROW EXCLUSIVE MODE");
     Statements {
         identity: identity(),
-        transaction_test: TransactionTest::FailsOutside(vec![format!("LOCK TABLE {table} IN ROW EXCLUSIVE MODE")]),
+        transaction_test: TransactionTest::FailsOutside(vec![lock_table]),
         begun_test: None,
         durability: None,
         // `CASE` keeps the cast from seeing anything but a count of at most 18 digits.
