@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use super::{COUNT_PREFIX, Entry, VALUE_VERSION};
+use super::{Entry, VALUE_VERSION, key_beside};
 use crate::error::Result;
 use crate::store::{Key, Record, Version};
 
@@ -14,7 +14,7 @@ pub(crate) struct LastDay(pub NaiveDate);
 #[allow(dead_code, reason = "only gapless generators write it, and they need a database")]
 impl LastDay {
     pub fn key(count: &Key) -> Key {
-        Key::new(count.namespace(), count.name().replacen(COUNT_PREFIX, DATED_PREFIX, 1))
+        key_beside(count, DATED_PREFIX)
     }
 
     pub fn of(key: &Key, record: &Record) -> Result<Self> {

@@ -180,3 +180,9 @@ impl Namespace {
 pub(crate) fn changed_during_creation(name: &str) -> Error {
     ErrorKind::Store.error(format!("record `{name}` changed while it was being created; try again"))
 }
+
+/// The key of a record that says more about a count.
+fn key_beside(count: &Key, prefix: &str) -> Key {
+    let name = count.name().strip_prefix(COUNT_PREFIX).unwrap_or(count.name());
+    Key::new(count.namespace(), format!("{prefix}{name}"))
+}

@@ -5,7 +5,7 @@
 //! the raise is about to give it. Then the count is swapped to 4999. Any draw gives it a third
 //! version, which voids the note. Until then, it can be swapped back down as far as 41.
 
-use super::{COUNT_PREFIX, Entry, VALUE_VERSION, changed_during_creation};
+use super::{Entry, VALUE_VERSION, changed_during_creation, key_beside};
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Increment, Key, Record, Store, Version, add_until_answered};
 
@@ -41,7 +41,7 @@ pub(crate) struct StoredCount {
 impl StoredCount {
     /// Where the note of the count at `count` is.
     pub fn note_key(count: &Key) -> Key {
-        Key::new(count.namespace(), count.name().replacen(COUNT_PREFIX, RAISE_PREFIX, 1))
+        key_beside(count, RAISE_PREFIX)
     }
 
     pub fn read(store: &dyn Store, key: &Key) -> Result<Self> {

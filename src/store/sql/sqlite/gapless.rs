@@ -56,7 +56,8 @@ pub(super) fn statements(table: &str, allows_volatile_counts: bool) -> Statement
             RETURNING substr(value, 9) AS answer"
         )),
         lock: format!(
-            "{insert}, ?4 WHERE {IDENTITY} = ?5 AND {is_durable} {or_update} value = value RETURNING {record}"
+            "{insert}, ?4 WHERE {IDENTITY} = ?5 AND {is_durable} {or_update} value = value
+            RETURNING {record}"
         ),
         read_locked: None,
         read: format!("SELECT {record} FROM {table} WHERE namespace = ?1 AND name = ?2"),
