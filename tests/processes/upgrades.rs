@@ -70,7 +70,7 @@ fn a_history_and_a_raise_carry_on(#[values(false, true)] is_imported: bool) {
     // Only the store itself can take the raise back.
     let next = if is_imported { 901 } else { 503 };
     run(&format!("set-next -t B{{counter:3,start=501,step=2}} {next}"));
-    assert_eq!(run("new -t B{counter:3,start=501,step=2}"), format!("B{next}\n"));
+    assert_eq!(run("new -t B{counter:4,start=501,step=2}"), format!("B0{next}\n"));
 }
 
 #[cfg(feature = "sqlx-sqlite")]
