@@ -27,9 +27,10 @@ pub(super) fn split(pattern: &Pattern, padded: &Text, keys: &[Keystroke]) -> Spl
     };
     let is_respelled = || {
         let typed = || pairs().skip(1).filter(|(_, key)| key.is_separated());
+        let changed = || typed().filter(|(cell, key)| !key.separators.overlaps(cell.separators));
         // One space may only be there to break up a long run.
         let is_meant =
-            typed().count() > 1 || typed().any(|(_, key)| key.separators != Separators::SPACE);
+            changed().count() > 1 || changed().any(|(_, key)| key.separators != Separators::SPACE);
         is_meant
             && typed().all(|(cell, _)| cell.separators != Separators::NONE)
             && pairs().all(|(cell, key)| !cell.is_delimited || key.is_separated())

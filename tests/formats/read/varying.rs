@@ -76,3 +76,11 @@ fn the_diagram_and_the_fields_follow_the_actual_lengths() {
 fn the_text_must_split_in_one_way(#[case] template: &str, #[case] why: &str) {
     refused(Format::new(template), Template, why);
 }
+
+#[test]
+fn one_space_is_no_separator_just_because_the_others_are_as_printed() {
+    let format = orderflake::Format::new("{counter:1+}/{shop:[0-9]1-6}.{kind:1}").unwrap();
+    let error = format.parse("8329 68110.7").unwrap_err();
+    assert_eq!(error.kind(), orderflake::ErrorKind::Ambiguous);
+    assert!(error.suggestions().iter().any(|number| number == "832968/110.7"));
+}
