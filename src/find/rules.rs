@@ -294,16 +294,16 @@ pub(super) fn starts_word(site: &Site<'_>) -> bool {
     })
 }
 
-/// Whether the format starts with `#` or `№`, and one is typed before the site. `&#` is an entity,
-/// and a line that starts with `# ` is a heading.
+/// Whether the format starts with `#` or `№`, and one is typed before the site as a number's mark.
 pub(super) fn follows_own_mark(site: &Site<'_>, format: &Format) -> bool {
     let first = format.plan().stencil().pieces.first().and_then(Piece::literal);
     first.is_some_and(is_mark) && {
         let mut before = site.before().peekable();
         let is_spaced = before.next_if_eq(&' ').is_some();
         let (mark, earlier) = (before.next(), before.next().unwrap_or('\n'));
+        let (is_entity, is_heading) = (earlier == '&', is_spaced && earlier == '\n');
         mark.is_some_and(is_mark)
-            && !(earlier == '&' || is_digit(earlier) || (is_spaced && earlier == '\n'))
+            && !(is_entity || is_heading || is_digit(earlier) || site.is_in_colour_or_link())
     }
 }
 

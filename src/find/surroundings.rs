@@ -14,6 +14,10 @@ const MAX_CUT: usize = 48;
 /// Longer than any date or amount.
 const FIGURE_BYTES: usize = 24;
 
+/// In HTML and CSS, a `#` in the value of one of these starts a colour or an anchor.
+const COLOUR_OR_LINK_NAMES: [&str; 9] =
+    ["background", "bgcolor", "border", "color", "fill", "href", "outline", "shadow", "stroke"];
+
 impl Site<'_> {
     /// The offsets after `end` at which a number that was cut there could go on, nearest first. The
     /// start of another number ends the search, and so does a date or an amount after a space.
@@ -75,6 +79,23 @@ impl Site<'_> {
     /// Likewise before the site, with its characters in reverse.
     pub fn previous_word(&self) -> Option<String> {
         word_beyond_space(self.before())
+    }
+
+    /// As in `border: 1px solid #333333`, `--brand: #112233` and `https://a.example/b#1234`.
+    pub fn is_in_colour_or_link(&self) -> bool {
+        let before = &self.text[self.start.saturating_sub(LOOK_BEHIND)..self.start];
+        let before = String::from_utf8_lossy(before).to_ascii_lowercase();
+        let declaration = before.rsplit([';', '{', '}', '<', '>', '\n', '\r']).next();
+        let Some((name, _)) = declaration.and_then(|text| text.rsplit_once([':', '='])) else {
+            return false;
+        };
+        let is_between_names = |c: char| !c.is_alphanumeric() && c != '-';
+        let is_markup = |name: &str| {
+            name.starts_with("--")
+                || name.split('-').any(|word| COLOUR_OR_LINK_NAMES.contains(&word))
+        };
+        name.trim_end().rsplit(is_between_names).next().is_some_and(is_markup)
+            || before.split_whitespace().next_back().is_some_and(|word| word.contains("://"))
     }
 
     /// The digits shortly before the site, if they could be the start of the same number.

@@ -25,6 +25,8 @@ const CUSTOMERS: &str = "{customer:text3-12}-{counter:4+,per=customer}";
 #[case("СА-{counter:5}", "order ca-00427", "СА-00427")]
 #[case::vouched_for("SO-{counter:6}{check}", "SO-000572 4", "SO-0005724")]
 #[case("#{counter:4+}", "#1234 12.50 EUR", "#1234")]
+#[case("#{counter:4+}", "Refill: #123456, see https://shop.example for #123456", "#123456")]
+#[case("#{counter:4+}", "<b style=\"color:red\">#123456</b>", "#123456")]
 fn text_with_one_reading_is_certain(
     #[case] template: &str,
     #[case] text: &str,
@@ -78,6 +80,8 @@ fn text_with_other_readings_is_not_certain(
 #[case("SO-{counter:5}", &["SO-00427-\r\n1", "SO-00427-REFUND", "RE-SO-00427"])]
 #[case("S{counter:5}", &["McDonald's #12345", "MACY'S 00042", "A/S 00042", "U.S.12345", "?s=12345"])]
 #[case("#{counter:4+}", &["#1234 SVWZ+ 5", "#1234 (cont) 5", "#1234 Next: 5", "# 2026 report"])]
+#[case("#{counter:4+}", &["color:#123456", "p { border-top: 1px solid #333333 }", "--brand: #112233"])]
+#[case("#{counter:4+}", &["<td BGCOLOR=3D\"#333333\">", "<a href='#1234'>", "https://a.example/b#1234"])]
 fn what_may_be_part_of_something_else_is_not_certain(
     #[case] template: &str,
     #[case] texts: &[&str],
