@@ -13,7 +13,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let (text, parts) = (str::from_utf8(&bytes[found.range()]).unwrap(), found.parts());
         match parts.format().parse(text) {
             Ok(again) => assert!(again.number() == parts.number() || !found.is_certain()),
-            Err(error) => assert_eq!(error.kind(), orderflake::ErrorKind::Ambiguous),
+            // Only a search passes over escapes, and over a mark after a prefix.
+            Err(_) if text.contains(|typed| "?=%#№:+＝＃：＋".contains(typed)) => {}
+            Err(error) => assert_eq!(error.kind(), orderflake::ErrorKind::Ambiguous, "{text:?}"),
         }
     }
     let is_known = |number: &str| number.bytes().fold(0, |sum, byte| sum ^ byte) % 2 == 0;

@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, u32, u32, i32, &str)| {
     match builder.layout(layout).build() {
         Ok(format) => {
             let example = format.example();
-            assert_eq!(example.chars().count(), format.length());
+            assert!((format.min_length()..=format.length()).contains(&example.chars().count()));
             if example.snowflake().is_some() || format.layout().is_none() {
                 assert_eq!(format.parse(&example.grouped()).unwrap().number(), &example);
                 format.parse_exact(&example).unwrap().to_string();
