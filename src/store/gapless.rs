@@ -15,8 +15,8 @@ pub trait GaplessStore: Store + Clone + SharedDatabase {
 
 /// A store's own view of the database that it shares with the application. Both calls block.
 pub trait SharedDatabase: Send + Sync + 'static {
-    /// What [`Statements::identity`] answers on the store's own connections.
-    fn identity(&self) -> Result<String>;
+    /// What `query`, which is [`Statements::identity`], answers on the store's own connections.
+    fn identity(&self, query: &str) -> Result<String>;
 
     fn open_gapless(&self) -> Result<Statements>;
 }
@@ -27,15 +27,16 @@ pub trait SharedDatabase: Send + Sync + 'static {
 /// One that takes an identity does nothing, and gives no row, on a database that has another.
 #[derive(Debug)]
 pub struct Statements {
-    /// Gives a text that differs between databases, even copies.
+    /// Gives a text that differs between databases, even copies. It also changes with whatever the server's
+    /// proof and timeline rest on, so a draw that finds it unchanged need not wait for them.
     pub identity: String,
     pub transaction_test: TransactionTest,
     /// For a transaction of sqlx, where the database can end one by itself and then run statements
     /// outside it.
     pub begun_test: Option<TransactionTest>,
-    /// Where a connection has its own setting for whether a commit lasts. If it falls short, the
-    /// connection is treated as one to another database.
-    pub durability: Option<Durability>,
+    /// Where a connection's own setting could let a number repeat. One that breaks the rule is treated as
+    /// a connection to another database.
+    pub connection_rule: Option<ConnectionRule>,
     /// Takes the namespace, name, new version and identity, then `start`, `step`, `span` and `limit`.
     /// Adds `span` to a count that is `start` plus whole steps, unless that passes `limit`, and gives the
     /// sum. A missing count is one step before `start`. `None` where a write can give no row.
@@ -47,7 +48,8 @@ pub struct Statements {
     pub read_locked: Option<String>,
     /// Takes the namespace and name, and gives the record.
     pub read: String,
-    /// Takes the version, value, namespace and name.
+    /// Takes the new version and value, the namespace, the name and the expected version. Replaces a record
+    /// that has that version, and gives it unless there is a `read_locked`.
     pub write: String,
     /// Whether transactions that wait for a new row deadlock when its creator rolls back.
     pub needs_committed_row: bool,
@@ -67,8 +69,8 @@ pub enum TransactionTest {
 }
 
 #[derive(Debug)]
-pub struct Durability {
-    /// Gives a row if commits last.
+pub struct ConnectionRule {
+    /// Gives a row if the connection keeps to it.
     pub test: String,
     pub problem: &'static str,
 }

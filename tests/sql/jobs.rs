@@ -7,11 +7,10 @@ use orderflake::chrono::{NaiveDate, TimeDelta};
 use orderflake::{Fields, Issued, Job, ManualClock, OrderGenerator, Outlook, Result, When, admin};
 use orderflake_macros::number_types;
 use rstest::rstest;
-use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::SqliteJournalMode::{Delete, Wal};
 use sqlx::sqlite::SqliteSynchronous::{Full, Normal, Off};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-use sqlx::{Executor, PgPool, Pool, SqlitePool};
+use sqlx::{Executor, Pool, SqlitePool};
 use tokio::time::timeout;
 
 use crate::basics::{at, format, ms, refused};
@@ -19,7 +18,6 @@ use crate::database::{
     self, Database, TestDatabase, commit_one, gapless, on_each_database, run, store,
 };
 use crate::mysql::Maker;
-use crate::servers::Server;
 
 on_each_database!(
     a_function_drives_a_job_but_only_in_a_transaction,
@@ -33,7 +31,9 @@ on_each_database!(
     a_damaged_count_is_refused,
     a_cancelled_draw_can_be_rolled_back,
     a_refused_draw_leaves_its_count_as_it_was,
-    a_transaction_that_has_ended_lowers_no_count,
+    a_transaction_that_has_ended_is_refused,
+    two_jobs_at_once_in_a_transaction_repeat_no_number,
+    a_mistyped_date_can_be_corrected,
     a_failure_of_the_glue_is_no_transaction,
 );
 
@@ -86,7 +86,7 @@ async fn a_function_drives_a_job_but_only_in_a_transaction<DB: TestDatabase>(
     // These include the test for an open transaction.
     let expected = match DB::NAME {
         "PostgreSQL" | "SQLite" => 2,
-        _ => 4,
+        _ => 5,
     };
     assert_eq!(statements, [expected; 2]);
     DB::run(&mut connection, "ROLLBACK").await;
@@ -229,6 +229,8 @@ async fn health_sees_the_count_fill<DB: TestDatabase>(database: Database<DB>) {
     let skipping = gapless(&pool, "K{counter:1,start=6,end=6}{check:mod11}").await;
     refused(commit_one(&pool, &skipping, &none).await, CounterFull, "ends at 6");
     assert_eq!(skipping.health().counts_left(), Some(0));
+    committed(&pool, skipping.preview(When::Now, &none)).await.unwrap();
+    assert_eq!(skipping.health().counts_left(), Some(0));
     assert_eq!(
         commit_one(&pool, &gapless(&pool, "K{counter:1}{check:mod11}").await, &none).await.unwrap(),
         "K19"
@@ -278,13 +280,68 @@ async fn a_refused_draw_leaves_its_count_as_it_was<DB: TestDatabase>(database: D
 }
 
 /// MySQL ends one at a deadlock or a `CREATE TABLE`, and SQLite at some failures, unknown to sqlx.
-async fn a_transaction_that_has_ended_lowers_no_count<DB: TestDatabase>(database: Database<DB>) {
+async fn a_transaction_that_has_ended_is_refused<DB: TestDatabase>(database: Database<DB>) {
     let (pool, none) = (database.pool(2).await, Fields::new());
-    let invoices = gapless(&pool, "N{counter:1}").await.in_date_order();
+    let invoices = gapless(&pool, "N{counter:1}").await;
     let mut ended = pool.begin().await.unwrap();
     DB::run(&mut ended, "COMMIT").await;
-    refused(invoices.generate(&mut ended, &none).await, Config, "no transaction is open");
+    // PostgreSQL ends none by itself, so a draw spends no statement on asking.
+    if DB::NAME != "PostgreSQL" {
+        refused(invoices.generate(&mut ended, &none).await, Config, "no transaction is open");
+    }
+    refused(invoices.confirm().run_in(&mut ended).await, Config, "no transaction is open");
     assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), "N1");
+}
+
+async fn two_jobs_at_once_in_a_transaction_repeat_no_number<DB: TestDatabase>(
+    database: Database<DB>,
+) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    let (plain, ordered) =
+        (gapless(&pool, "A{counter:1}").await, gapless(&pool, "B{counter:1}").await);
+    let was_set = gapless(&pool, "C{counter:1}").await;
+    committed(&pool, was_set.set_next(1, When::Now, &none)).await.unwrap();
+    let mut refusals = 0;
+    for invoices in [plain, ordered.in_date_order(), was_set] {
+        let transaction = tokio::sync::Mutex::new(pool.begin().await.unwrap());
+        let draw = || {
+            invoices.draw(When::Now, &none).map(|issued| issued.count()).run_async(
+                |sql, values| async {
+                    let mut transaction = transaction.lock().await;
+                    // The other job queues meanwhile, so their statements alternate.
+                    tokio::task::yield_now().await;
+                    DB::glue(&mut **transaction, sql, values).await
+                },
+            )
+        };
+        match tokio::join!(draw(), draw()) {
+            (Ok(first), Ok(second)) => assert_eq!([first.min(second), first.max(second)], [1, 2]),
+            (first, second) => {
+                refused(first.and(second), Config, "two jobs run at once");
+                refusals += 1;
+            }
+        }
+        transaction.into_inner().rollback().await.unwrap();
+    }
+    assert!(refusals > 0);
+}
+
+async fn a_mistyped_date_can_be_corrected<DB: TestDatabase>(database: Database<DB>) {
+    let (pool, none) = (database.pool(1).await, Fields::new());
+    let invoices = gapless(&pool, "N{counter:1}").await.in_date_order();
+    let draw = |date| committed(&pool, invoices.draw(day(date), &none).map(Issued::into_number));
+    let correct = || committed(&pool, invoices.set_last_date(day("2026-03-01"), &none));
+    draw("2062-03-01").await.unwrap();
+    refused(draw("2026-03-02").await, OutOfOrder, "`set_last_date`");
+    correct().await.unwrap();
+    refused(draw("2026-02-28").await, OutOfOrder, "is dated 2026-03-01");
+    assert_eq!(draw("2026-03-02").await.unwrap(), "N2");
+
+    run(&pool, "UPDATE orderflake_records SET value = 'v1 day=x' WHERE name LIKE 'dated/%'").await;
+    refused(draw("2026-03-02").await, StoreDamaged, "dated/");
+    assert!(!invoices.health().is_ready());
+    correct().await.unwrap();
+    assert_eq!(draw("2026-03-02").await.unwrap(), "N3");
 }
 
 async fn a_failure_of_the_glue_is_no_transaction<DB: TestDatabase>(database: Database<DB>) {
@@ -317,6 +374,37 @@ async fn a_small_step_back_of_the_clock_dates_nothing_earlier() {
         clock.set(at(time));
         assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), expected);
     }
+}
+
+#[tokio::test]
+async fn a_count_is_set_by_the_clock_that_draws_go_by() {
+    let (database, none) = (database::sqlite(), Fields::new());
+    let (pool, clock) = (database.pool(1).await, ManualClock::new(at("2027-01-01T00:00:01Z")));
+    let builder = OrderGenerator::builder(format("S{date:%Y}-{counter:3}"));
+    let invoices = builder.clock(clock.clone()).build_gapless(store(&pool)).await.unwrap();
+    clock.set(at("2026-12-31T23:59:59Z"));
+    committed(&pool, invoices.set_next(500, When::Now, &none)).await.unwrap();
+    assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), "S2027-500");
+    assert_eq!(invoices.health().counts_left(), Some(499));
+}
+
+#[tokio::test]
+async fn a_count_that_spans_periods_gives_the_period_of_its_date() {
+    let (database, none) = (database::sqlite(), Fields::new());
+    let (pool, clock) = (database.pool(2).await, ManualClock::new(at("2026-12-31T23:59:59Z")));
+    let typed_year = gapless(&pool, "F{year:4}-{counter:1}").await;
+    commit_one(&pool, &typed_year, &Fields::new().with("year", 2026)).await.unwrap();
+    let builder = OrderGenerator::builder(format("F{date:%Y}-{counter:1}"));
+    let invoices = builder.clock(clock.clone()).build_gapless(store(&pool)).await.unwrap();
+
+    let mut open = pool.begin().await.unwrap();
+    invoices.generate(&mut open, &none).await.unwrap();
+    let mut waiting = pin!(committed(&pool, invoices.draw(When::Now, &none)));
+    assert!(timeout(ms(300), &mut waiting).await.is_err());
+    clock.set(at("2027-01-01T00:00:01Z"));
+    open.commit().await.unwrap();
+    let issued = waiting.await.unwrap();
+    assert_eq!((issued.number().as_str(), issued.period().as_str()), ("F2027-3", "2027"));
 }
 
 /// Each connection is new, and its draw is dropped a little later than the one before.
@@ -391,24 +479,31 @@ async fn a_mysql_transaction_that_has_ended_does_not_pass_for_committed(
     refused(invoices.commit(transaction).await, Config, "has rolled it back");
 }
 
+#[rstest]
+#[ignore = "needs a server"]
+#[tokio::test]
+async fn a_mysql_connection_that_would_hide_a_rollback_is_refused(
+    #[values(Maker::MariaDb, Maker::Oracle)] maker: Maker,
+) {
+    let database = database::mysql(maker);
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    run(&pool, "SET autocommit = 0").await;
+    refused(commit_one(&pool, &invoices, &Fields::new()).await, Config, "`autocommit = 1`");
+}
+
 #[tokio::test]
 #[ignore = "needs a server"]
-async fn draws_work_behind_transaction_pooling() {
-    let server = Server::postgres("");
-    let pooler = Server::pgbouncer(&server);
-    let options = pooler.url.parse::<PgConnectOptions>().unwrap().extra_float_digits(None);
-    let pool = PgPool::connect_with(options).await.unwrap();
-    let invoices = gapless(&pool, "{counter:3}").await;
-    let task = |_| {
-        let (pool, invoices) = (pool.clone(), invoices.clone());
-        tokio::spawn(async move { commit_one(&pool, &invoices, &Fields::new()).await.unwrap() })
-    };
-    let mut numbers = Vec::new();
-    for task in Vec::from_iter((0..40).map(task)) {
-        numbers.push(task.await.unwrap());
-    }
-    numbers.sort();
-    assert_eq!(numbers, Vec::from_iter((1..=40).map(|n| format!("{n:03}"))));
+async fn a_job_for_sqlite_commits_no_transaction_of_mysql() {
+    let (sqlite, mysql) = (database::sqlite(), database::mysql(Maker::MariaDb));
+    let (invoices, pool) =
+        (gapless(&sqlite.pool(1).await, "N{counter:1}").await, mysql.pool(1).await);
+    run(&pool, "CREATE TABLE work (state VARCHAR(20))").await;
+    let mut transaction = pool.begin().await.unwrap();
+    transaction.execute("INSERT INTO work VALUES ('half done')").await.unwrap();
+    invoices.draw(When::Now, &Fields::new()).run_in(&mut transaction).await.unwrap_err();
+    transaction.rollback().await.unwrap();
+    assert!(sqlx::MySql::column(&pool, "SELECT state FROM work").await.is_empty());
 }
 
 #[rstest]

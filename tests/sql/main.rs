@@ -13,6 +13,7 @@ mod mysql_servers;
 mod operating;
 mod setup;
 mod store;
+mod trust;
 
 #[path = "../support/basics.rs"]
 mod basics;

@@ -21,6 +21,8 @@ pub(crate) use self::guard::Guard;
 pub(crate) use self::pending::Drawn;
 use self::pending::Pending;
 use self::queue::{Refusal, Request};
+#[allow(unused_imports, reason = "only gapless generators share it, and they need a database")]
+pub(crate) use self::scheduler::PROBE_INTERVAL;
 use self::scheduler::{Count, Scheduler};
 use self::state::CountState;
 use self::table::{MAX_COUNTS, Table};

@@ -21,7 +21,7 @@ use crate::time::Period;
 const MAX_RUNNERS: usize = 4;
 
 /// An unready pod gets no traffic, so it must test the store by itself.
-const PROBE_INTERVAL: Duration = Duration::from_millis(250);
+pub(crate) const PROBE_INTERVAL: Duration = Duration::from_millis(250);
 
 pub(super) struct Count {
     pub key: Key,

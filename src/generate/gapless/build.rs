@@ -8,6 +8,7 @@ use super::date_order::DateOrder;
 use super::seen::Seen;
 use super::shared::Shared;
 use super::steady_clock::SteadyClock;
+use super::trust::Trust;
 use crate::error::{ErrorKind, Result};
 use crate::format::Format;
 use crate::generate::builder::GeneratorBuilder;
@@ -61,22 +62,25 @@ impl GeneratorBuilder<Format> {
         if self.settings.store.is_some() {
             return refuse("`build_gapless` takes the store as its argument; remove `store`");
         }
-        // Asked first, so that a failover during the build shows as a change.
+        // Asked before the build checks the store, so that a failover in between shows as a change.
         let asked = store.clone();
-        let identity = Mutex::new(call_store(move || asked.identity()).await?);
+        let (identity, statements) = call_store(move || {
+            let statements = asked.open_gapless()?;
+            Ok((asked.identity(&statements.identity)?, statements))
+        })
+        .await?;
         let Self { subject, settings } = self.store(store.clone());
         let orders = settings.start_orders(subject, waiter).await?;
         let Source::Counter(counts) = orders.source.clone() else { return refuse(not_a_counter) };
-        let asked = store.clone();
-        let statements = call_store(move || asked.open_gapless()).await?;
+        let trust =
+            Trust::new(counts.clone(), Box::new(store), statements.identity.clone(), identity)?;
 
         let shared = Shared {
             clock: SteadyClock::new(counts.clock.clone()),
             orders,
             counts,
-            database: Box::new(store),
             statements,
-            identity,
+            trust,
             committed_rows: Mutex::default(),
             seen: Seen::default(),
         };

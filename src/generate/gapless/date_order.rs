@@ -4,8 +4,10 @@ use chrono::NaiveDate;
 
 use super::rows::Rows;
 use crate::error::{ErrorKind, Result};
+use crate::format::Draft;
 use crate::namespace::LastDay;
-use crate::store::{Key, Record};
+use crate::store::{Increment, Key, Record, Version};
+use crate::time::When;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum DateOrder {
@@ -19,13 +21,26 @@ pub(super) async fn record_date(rows: &Rows, counts: Vec<&Key>, date: NaiveDate)
     for key in counts.into_iter().map(LastDay::key) {
         let record = rows.lock(&key, &LastDay(NaiveDate::MIN).record()?).await?;
         if last_day_before(date, &key, &record)? < date {
-            outdated.push(key);
+            outdated.push((key, record.version()));
         }
     }
-    for key in outdated {
-        rows.write(&key, &LastDay(date).record()?).await?;
+    for (key, held) in outdated {
+        rows.write(&key, held, &LastDay(date).record()?).await?;
     }
     Ok(())
+}
+
+pub(super) async fn set(rows: &Rows, draft: &Draft, day: NaiveDate) -> Result<()> {
+    let counts = &rows.shared.counts;
+    let id = counts.records.count_of(draft, rows.shared.time_of(When::On(day))?)?;
+    let count = counts.counter.key(&id);
+    let key = LastDay::key(&count);
+    rows.begin().await?;
+    // Draws queue on the count, so that is locked first.
+    rows.commit_row(&count).await?;
+    rows.lock(&count, &Increment::record(Version::random()?, 0)).await?;
+    let held = rows.lock(&key, &LastDay(day).record()?).await?.version();
+    rows.write(&key, held, &LastDay(day).record()?).await
 }
 
 pub(super) async fn check_date(rows: &Rows, count: &Key, date: NaiveDate) -> Result<()> {
@@ -39,7 +54,7 @@ fn last_day_before(date: NaiveDate, key: &Key, record: &Record) -> Result<NaiveD
         LastDay(last) if last <= date => Ok(last),
         LastDay(last) => Err(ErrorKind::OutOfOrder.error(format!(
             "the document is dated {date}, and the last one of its count is dated {last}; date it no \
-             earlier than that"
+             earlier than that or, if that date was a mistake, correct it with `set_last_date`"
         ))),
     }
 }

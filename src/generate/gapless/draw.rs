@@ -12,7 +12,7 @@ use super::date_order::{DateOrder, record_date};
 use super::issued::Issued;
 use super::rows::Rows;
 use super::shared::Shared;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::format::{Draft, Format};
 use crate::generate::order::CountSource;
 use crate::namespace::{CountId, StoredCount};
@@ -30,6 +30,7 @@ struct Held {
     before: u64,
     /// What its record holds now.
     written: u64,
+    version: Version,
 }
 
 pub(super) fn drafts(format: &Format, rows: &[Fields<'_>]) -> Result<Vec<Draft>> {
@@ -54,12 +55,10 @@ pub(super) async fn numbers(
             count.write(rows, count.before).await?;
         }
     }
-    // A template can have counts left, and a number for none of them.
-    let is_full = drafts.len() == 1
-        && outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::CounterFull);
+    // In a batch, the failure may be that of another count.
+    let failure = outcome.as_ref().err().filter(|_| drafts.len() == 1);
     for Held { id, key, written, .. } in &held {
-        let last = if is_full { u64::MAX } else { *written };
-        rows.shared.seen.note(&rows.shared.counts, key, id.period, last);
+        rows.shared.seen.note(&rows.shared.counts, key, id.period, *written, failure);
     }
     outcome
 }
@@ -127,16 +126,17 @@ impl Held {
     async fn lock(rows: &Rows, id: CountId, documents: Vec<usize>, may_draw: bool) -> Result<Self> {
         let key = rows.shared.counts.counter.key(&id);
         rows.commit_row(&key).await?;
-        if may_draw && let Some((before, written)) = rows.draw(&key, documents.len() as u64).await?
-        {
-            return Ok(Self { id, key, documents, before, written });
+        let (amount, version) = (documents.len() as u64, Version::random()?);
+        if may_draw && let Some((before, written)) = rows.draw(&key, amount, version).await? {
+            return Ok(Self { id, key, documents, before, written, version });
         }
-        let record = rows.lock(&key, &Increment::record(Version::random()?, 0)).await?;
+        let record = rows.lock(&key, &Increment::record(version, 0)).await?;
+        let version = record.version();
         let stored = StoredCount::of(&key, Some(record), None);
         let last = stored
             .inspect_err(|damage| rows.shared.seen.note_damage(&key, id.period, damage))?
             .last;
-        Ok(Self { id, key, documents, before: last, written: last })
+        Ok(Self { id, key, documents, before: last, written: last, version })
     }
 
     /// Returns the last count that it has used.
@@ -152,11 +152,12 @@ impl Held {
         let mut count = self.before;
         for &index in &self.documents {
             let draft = &drafts[index];
+            // A count that has been carried on can span periods, and `time` may have moved to the next.
+            let period = counts.records.count_of(draft, time)?.period;
             while numbers[index].is_none() {
                 count = unused.next().ok_or_else(|| counts.format.counter_full(draft, time))?;
                 let number = counts.format.complete(draft, Id::Count(count, time))?;
-                numbers[index] =
-                    number.map(|number| Issued { number, count, period: self.id.period, date });
+                numbers[index] = number.map(|number| Issued { number, count, period, date });
             }
         }
         Ok(count)
@@ -164,8 +165,9 @@ impl Held {
 
     async fn write(&mut self, rows: &Rows, last: u64) -> Result<()> {
         if last != self.written {
-            rows.write(&self.key, &Increment::record(Version::random()?, last)).await?;
-            self.written = last;
+            let version = Version::random()?;
+            rows.write(&self.key, self.version, &Increment::record(version, last)).await?;
+            (self.written, self.version) = (last, version);
         }
         Ok(())
     }

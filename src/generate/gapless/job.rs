@@ -26,11 +26,11 @@ type Cause = Box<dyn std::error::Error + Send + Sync>;
 /// | kind | cause |
 /// |---|---|
 /// | [`Store`](crate::ErrorKind::Store) | the function's own error, which is the `source` |
-/// | [`Busy`](crate::ErrorKind::Busy) | with sqlx, a lock time-out, deadlock or serialization failure |
-/// | [`Config`](crate::ErrorKind::Config) | no transaction is open, or it is not on the store's database |
+/// | [`Busy`](crate::ErrorKind::Busy) | the server has changed and is still being checked; with sqlx, also a lock time-out, deadlock or serialization failure |
+/// | [`Config`](crate::ErrorKind::Config) | no transaction is open, it is not on the store's database, or another job ran in it at the same time |
 /// | [`Stopped`](crate::ErrorKind::Stopped) | a failover may have lost counts |
 ///
-/// After either of the first two, or if the job is cancelled, roll the transaction back. Any other error
+/// After any of the first three, or if the job is cancelled, roll the transaction back. Any other error
 /// has spent no count.
 #[must_use = "it does nothing until it is run"]
 pub struct Job<T> {

@@ -1,7 +1,8 @@
 //! Numbers drawn inside the application's own transaction, whatever its driver.
 //!
 //! Each call gives a `job`, whose statements the application runs. `rows` turns those into locks,
-//! reads and writes of records, and `draw` and `next` turn the records into numbers.
+//! reads and writes of records, and `draw` and `next` turn the records into numbers. `trust` says which
+//! database they may go to.
 
 mod build;
 mod date_order;
@@ -15,11 +16,14 @@ mod shared;
 #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
 mod sqlx;
 mod steady_clock;
+mod trust;
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::slice;
 use std::sync::Arc;
+
+use chrono::NaiveDate;
 
 use self::date_order::DateOrder;
 pub use self::issued::Issued;
@@ -31,7 +35,6 @@ use super::order::OrderGenerator;
 use super::preview::Preview;
 use crate::error::Result;
 use crate::format::Format;
-use crate::namespace::Setting;
 use crate::time::When;
 use crate::token::Fields;
 
@@ -101,8 +104,15 @@ impl<DB> GaplessGenerator<DB> {
 
     /// As [`OrderGenerator::set_next`], but a rollback undoes it.
     pub fn set_next(&self, next: u64, when: impl Into<When>, fields: &Fields<'_>) -> Job<()> {
-        let id = self.shared.counts.count_to_set(Setting::Exactly(next), when.into(), fields);
-        self.job(move |rows| async move { next::set(&rows, &id?, next).await })
+        let (draft, when) = (self.shared.counts.draft_to_set(fields), when.into());
+        self.job(move |rows| async move { next::set(&rows, &draft?, when, next).await })
+    }
+
+    /// Tells [`in_date_order`](Self::in_date_order) that the last document of `day`'s count is dated `day`,
+    /// as after you have voided one with a mistyped date, or imported the counts.
+    pub fn set_last_date(&self, day: NaiveDate, fields: &Fields<'_>) -> Job<()> {
+        let draft = self.shared.counts.draft_to_set(fields);
+        self.job(move |rows| async move { date_order::set(&rows, &draft?, day).await })
     }
 
     /// What [`draw`](Self::draw) would give, as your transaction sees it. It writes nothing.
@@ -124,7 +134,12 @@ impl<DB> GaplessGenerator<DB> {
 
     /// Its state as of its last jobs. It does no I/O, and so sees a rollback only at the next one.
     pub fn health(&self) -> Health {
-        self.shared.seen.add_to(self.shared.orders.health(), &self.shared.counts)
+        let Shared { orders, counts, seen, clock, trust, .. } = &*self.shared;
+        let health = seen.add_to(orders.health(), counts, clock.now());
+        match trust.last_error() {
+            Some(error) => health.failed(error),
+            None => health,
+        }
     }
 
     /// An ordinary generator on the same counts, for `start_count_at`. **A number that it issues is

@@ -4,14 +4,15 @@ use super::date_order::{DateOrder, check_date};
 use super::rows::Rows;
 use crate::error::Result;
 use crate::format::Draft;
-use crate::generate::preview::Preview;
-use crate::namespace::{CountId, Setting, StoredCount};
+use crate::generate::preview::{Outlook, Preview};
+use crate::namespace::{Setting, StoredCount};
 use crate::store::{Increment, Version};
 use crate::time::When;
 
-pub(super) async fn set(rows: &Rows, id: &CountId, next: u64) -> Result<()> {
+pub(super) async fn set(rows: &Rows, draft: &Draft, when: When, next: u64) -> Result<()> {
     let counts = &rows.shared.counts;
-    let key = counts.counter.key(id);
+    let id = counts.count_to_set(Setting::Exactly(next), draft, rows.shared.time_of(when)?)?;
+    let key = counts.counter.key(&id);
     let note_key = StoredCount::note_key(&key);
     rows.begin().await?;
     let count = rows.lock(&key, &Increment::record(Version::random()?, 0)).await?;
@@ -20,11 +21,12 @@ pub(super) async fn set(rows: &Rows, id: &CountId, next: u64) -> Result<()> {
     let unnoted = StoredCount::of(&key, Some(count.clone()), None)?;
     let note = rows.lock(&note_key, &unnoted.note_for(unnoted, count.version())?).await?;
 
+    let (held_count, held_note) = (count.version(), note.version());
     let stored = StoredCount::of(&key, Some(count), Some(note))?;
     let (wanted, version) = (stored.after(Setting::Exactly(next), 0)?, Version::random()?);
-    rows.write(&note_key, &stored.note_for(wanted, version)?).await?;
-    rows.write(&key, &Increment::record(version, wanted.last)).await?;
-    rows.shared.seen.note(counts, &key, id.period, wanted.last);
+    rows.write(&note_key, held_note, &stored.note_for(wanted, version)?).await?;
+    rows.write(&key, held_count, &Increment::record(version, wanted.last)).await?;
+    rows.shared.seen.note(counts, &key, id.period, wanted.last, None);
     Ok(())
 }
 
@@ -41,12 +43,17 @@ pub(super) async fn preview(
     rows.check_database().await?;
     let (count, note) = (rows.read(&key).await?, rows.read(&StoredCount::note_key(&key)).await?);
     let stored = StoredCount::of(&key, count, note)?;
-    rows.shared.seen.note(counts, &key, id.period, stored.last);
     let in_order = match order {
         DateOrder::Kept => {
             check_date(rows, &key, counts.format.plan().dates.local(time)?.date).await
         }
         DateOrder::Free => Ok(()),
     };
-    Preview::new(counts.format.clone(), draft, time, in_order.map(|()| stored))
+    let preview = Preview::new(counts.format.clone(), draft, time, in_order.map(|()| stored))?;
+    let refusal = match preview.outlook() {
+        Outlook::Refused(error) => Some(error),
+        _ => None,
+    };
+    rows.shared.seen.note(counts, &key, id.period, stored.last, refusal);
+    Ok(preview)
 }

@@ -1,7 +1,5 @@
 //! Records as the application's transaction sees them, once it is known to be on the store's database.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
 use futures_channel::oneshot;
@@ -37,7 +35,6 @@ pub(super) struct Rows {
     pub shared: Arc<Shared>,
     requests: mpsc::Sender<Request>,
     transaction: TransactionIs,
-    is_proven_open: AtomicBool,
 }
 
 impl Rows {
@@ -46,25 +43,23 @@ impl Rows {
         requests: mpsc::Sender<Request>,
         transaction: TransactionIs,
     ) -> Self {
-        Self { shared, requests, transaction, is_proven_open: AtomicBool::new(false) }
+        Self { shared, requests, transaction }
     }
 
     /// Comes before a job's first statement.
     pub async fn begin(&self) -> Result<()> {
         let Statements { begun_test, has_server, .. } = &self.shared.statements;
+        if *has_server {
+            self.shared.trust.refresh_if_due();
+        }
         if self.transaction != TransactionIs::Begun || begun_test.is_some() {
             self.check_transaction().await?;
         }
-        // The transaction may have locked the whole of a database that has no server.
-        let is_due = *has_server && self.shared.counts.counter.guard().is_due();
-        if is_due { self.check_store(None).await } else { Ok(()) }
+        Ok(())
     }
 
     /// Outside a transaction a count would be committed at once, and a lock would hold nobody off.
     pub async fn check_transaction(&self) -> Result<()> {
-        if self.is_proven_open.load(Relaxed) {
-            return Ok(());
-        }
         let Statements { transaction_test, begun_test, .. } = &self.shared.statements;
         let test = begun_test.as_ref().filter(|_| self.transaction == TransactionIs::Begun);
         let is_open = match test.unwrap_or(transaction_test) {
@@ -79,7 +74,6 @@ impl Rows {
                 Ok(_) => self.run_all(undo.as_slice()).await.map(|()| false)?,
             },
         };
-        self.is_proven_open.store(is_open, Relaxed);
         if is_open {
             return Ok(());
         }
@@ -89,9 +83,14 @@ impl Rows {
         ))
     }
 
-    /// Locks a count and takes `amount` of the allowed counts, in one statement. Gives the count before
-    /// and after. `None` if it has changed nothing, whatever the reason.
-    pub async fn draw(&self, key: &Key, amount: u64) -> Result<Option<(u64, u64)>> {
+    /// Locks a count, takes `amount` of the allowed counts and gives it `version`, in one statement. Returns
+    /// the count before and after. `None` if it has changed nothing, whatever the reason.
+    pub async fn draw(
+        &self,
+        key: &Key,
+        amount: u64,
+        version: Version,
+    ) -> Result<Option<(u64, u64)>> {
         let allowed = self.shared.counts.counter.allowed;
         let (start, step, limit) =
             (allowed.start(), allowed.step(), allowed.end().min(LARGEST_DRAWN));
@@ -102,8 +101,7 @@ impl Rows {
 
         let span = amount * step;
         let counts = [start, step, span, limit].map(|count| count.to_string());
-        let (version, identity) =
-            (Version::random()?.to_string(), lock(&self.shared.identity).clone());
+        let (version, identity) = (version.to_string(), self.shared.trust.identity());
         let mut parameters = vec![key.namespace(), key.name(), &version, &identity];
         parameters.extend(counts.iter().map(String::as_str));
         let Some(answer) = self.run(sql, &parameters).await? else { return Ok(None) };
@@ -126,24 +124,27 @@ impl Rows {
         record(self.run(&self.shared.statements.read, &[key.namespace(), key.name()]).await?)
     }
 
-    /// The record must be locked. With no transaction that lock is gone, and this could lower a count.
-    pub async fn write(&self, key: &Key, record: &Record) -> Result<()> {
-        self.check_transaction().await?;
-        let parameters =
-            [&record.version().to_string(), record.value(), key.namespace(), key.name()];
-        self.run(&self.shared.statements.write, &parameters).await.map(drop)
+    /// Replaces a record that this job has locked, and last saw with the version `held`. That lock holds
+    /// off no other job of the same transaction, so one of them may have written since.
+    pub async fn write(&self, key: &Key, held: Version, record: &Record) -> Result<()> {
+        let (version, held) = (record.version().to_string(), held.to_string());
+        let parameters = [&version, record.value(), key.namespace(), key.name(), &held];
+        let written = self.change(&self.shared.statements.write, &parameters, key).await?;
+        if written.is_some_and(|written| written.version() == record.version()) {
+            return Ok(());
+        }
+        Err(ErrorKind::Config.error(
+            "the count changed under this job's lock, as it does when two jobs run at once in one \
+             transaction; roll back, and run them one after the other, or use `draw_batch`",
+        ))
     }
 
-    /// Another database would have a count of its own, and one that has taken over may have lost
-    /// the latest. Either would repeat this one's numbers.
+    /// Fails for the reason that a statement which takes an identity would do nothing.
     pub async fn check_database(&self) -> Result<()> {
-        let identity = self.identity().await?;
-        if identity != *lock(&self.shared.identity) {
-            self.check_store(Some(identity)).await?;
-        }
-        match &self.shared.statements.durability {
-            Some(durability) if self.run(&durability.test, &[]).await?.is_none() => {
-                let error = ErrorKind::Config.error(durability.problem);
+        self.shared.trust.require(&self.identity().await?).await?;
+        match &self.shared.statements.connection_rule {
+            Some(rule) if self.run(&rule.test, &[]).await?.is_none() => {
+                let error = ErrorKind::Config.error(rule.problem);
                 self.shared.seen.last_error.record(Some(&error));
                 Err(error)
             }
@@ -186,36 +187,19 @@ impl Rows {
     }
 
     async fn lock_if_ours(&self, key: &Key, initial: &Record) -> Result<Option<Record>> {
-        let Statements { lock: create, read_locked, .. } = &self.shared.statements;
-        let (version, identity) =
-            (initial.version().to_string(), lock(&self.shared.identity).clone());
+        let (version, identity) = (initial.version().to_string(), self.shared.trust.identity());
         let parameters = [key.namespace(), key.name(), &version, initial.value(), &identity];
-        let mut answer = self.run(create, &parameters).await?;
-        if let Some(read) = read_locked {
+        self.change(&self.shared.statements.lock, &parameters, key).await
+    }
+
+    /// Runs a statement that may change the record at `key`, and gives that record.
+    async fn change(&self, sql: &str, parameters: &[&str], key: &Key) -> Result<Option<Record>> {
+        let mut answer = self.run(sql, parameters).await?;
+        if let Some(read) = &self.shared.statements.read_locked {
+            let identity = self.shared.trust.identity();
             answer = self.run(read, &[key.namespace(), key.name(), &identity]).await?;
         }
         record(answer)
-    }
-
-    /// Asks the store's own connections whether counts may be drawn, and whether the transaction's
-    /// `new_identity` is theirs too, as after a restart or a failover.
-    async fn check_store(&self, new_identity: Option<String>) -> Result<()> {
-        let shared = self.shared.clone();
-        call_store(move || {
-            if let Some(identity) = &new_identity
-                && *identity != shared.database.identity()?
-            {
-                return Err(other_database());
-            }
-            let checked = shared.counts.counter.guard().check();
-            shared.seen.last_error.record(checked.as_ref().err());
-            checked?;
-            if let Some(identity) = new_identity {
-                *lock(&shared.identity) = identity;
-            }
-            Ok(())
-        })
-        .await
     }
 
     async fn identity(&self) -> Result<String> {
@@ -242,13 +226,6 @@ fn record(answer: Option<String>) -> Result<Option<Record>> {
     let Some(answer) = answer else { return Ok(None) };
     let (version, value) = answer.split_once(' ').ok_or_else(unexpected_answer)?;
     Ok(Some(Record::new(version.parse()?, value)))
-}
-
-pub(super) fn other_database() -> Error {
-    ErrorKind::Config.error(
-        "the transaction is on another database than the generator's store, so numbers could repeat; \
-         begin it on the store's database",
-    )
 }
 
 fn unexpected_answer() -> Error {

@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::generate::health::Health;
 use crate::generate::last_error::LastError;
 use crate::generate::order::CountSource;
 use crate::store::Key;
 use crate::threads::{lock, report};
-use crate::time::Period;
+use crate::time::{Period, UnixMs};
 
 /// Bounds the memory for `per=` values. Past it, the emptier half is forgotten.
 const MAX_COUNTS: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Seen {
-    /// Of the store, not of one transaction.
+    /// Of a connection's settings, not of one transaction.
     pub last_error: LastError,
     counts_left: Mutex<HashMap<Key, (Period, u64)>>,
     /// The last count that could not be read, until it can.
@@ -24,11 +24,25 @@ pub(super) struct Seen {
 }
 
 impl Seen {
-    /// A job has read the count, so the store works.
-    pub fn note(&self, counts: &CountSource, key: &Key, period: Period, last: u64) {
+    /// A job has read the count, so its connection is accepted.
+    pub fn note(
+        &self,
+        counts: &CountSource,
+        key: &Key,
+        period: Period,
+        last: u64,
+        refusal: Option<&Error>,
+    ) {
         self.last_error.record(None);
+        let left = match refusal {
+            Some(error) if error.kind() == ErrorKind::StoreDamaged => {
+                return self.note_damage(key, period, error);
+            }
+            // A template can have counts left, and a number for none of them.
+            Some(error) if error.kind() == ErrorKind::CounterFull => 0,
+            _ => counts.counter.allowed.left_after(last),
+        };
         lock(&self.damage).take_if(|(damaged, ..)| damaged == key);
-        let left = counts.counter.allowed.left_after(last);
         let mut all = lock(&self.counts_left);
         if all.len() >= MAX_COUNTS {
             let mut ranked: Vec<_> = all.drain().collect();
@@ -48,8 +62,8 @@ impl Seen {
         *lock(&self.damage) = Some((key.clone(), period, error.clone()));
     }
 
-    pub fn add_to(&self, mut health: Health, counts: &CountSource) -> Health {
-        let period = counts.format.period_at(counts.clock.now()).ok();
+    pub fn add_to(&self, mut health: Health, counts: &CountSource, now: UnixMs) -> Health {
+        let period = counts.format.period_at(now).ok();
         let fullest = (lock(&self.counts_left).iter())
             .filter(|(_, (of, _))| Some(*of) == period)
             .map(|(key, &(_, left))| (left, key))

@@ -5,19 +5,18 @@ use std::sync::{Arc, Mutex};
 
 use super::seen::Seen;
 use super::steady_clock::SteadyClock;
+use super::trust::Trust;
 use crate::error::Result;
 use crate::generate::order::{CountSource, OrderGenerator};
 use crate::store::Key;
-use crate::store::gapless::{SharedDatabase, Statements};
+use crate::store::gapless::Statements;
 use crate::time::{UnixMs, When};
 
 pub(super) struct Shared {
     pub orders: OrderGenerator,
     pub counts: Arc<CountSource>,
-    pub database: Box<dyn SharedDatabase>,
     pub statements: Statements,
-    /// As the store's own connections last confirmed it.
-    pub identity: Mutex<String>,
+    pub trust: Arc<Trust>,
     pub committed_rows: Mutex<HashSet<Key>>,
     pub seen: Seen,
     pub clock: SteadyClock,

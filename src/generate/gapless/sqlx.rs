@@ -4,7 +4,8 @@ use chrono::{DateTime, NaiveDate, Utc};
 use sqlx::Transaction;
 
 use super::job::Step;
-use super::rows::{Request, TransactionIs, other_database};
+use super::rows::{Request, TransactionIs};
+use super::trust::other_database;
 use super::{GaplessGenerator, Job};
 use crate::error::Result;
 use crate::format::OrderNumber;

@@ -100,26 +100,25 @@ impl CountSource {
         fields: &Fields<'_>,
         waiter: Waiter,
     ) -> Result<()> {
-        let id = self.count_to_set(setting, when, fields)?;
+        let id = self.count_to_set(setting, &self.draft_to_set(fields)?, self.time_of(when)?)?;
         self.counter.set(&id, setting, waiter).await
     }
 
-    /// It fails if the template could not issue the count.
-    pub fn count_to_set(
-        &self,
-        setting: Setting,
-        when: When,
-        fields: &Fields<'_>,
-    ) -> Result<CountId> {
-        let draft = if self.records.depends_on_every_field() {
-            self.format.draft(fields)?
+    /// It asks only for the fields that choose the count.
+    pub fn draft_to_set(&self, fields: &Fields<'_>) -> Result<Draft> {
+        if self.records.depends_on_every_field() {
+            self.format.draft(fields)
         } else {
-            self.format.draft_for_count(fields)?
-        };
-        let (time, allowed) = (self.time_of(when)?, self.counter.allowed);
+            self.format.draft_for_count(fields)
+        }
+    }
+
+    /// It fails if the template could not issue the count.
+    pub fn count_to_set(&self, setting: Setting, draft: &Draft, time: UnixMs) -> Result<CountId> {
+        let allowed = self.counter.allowed;
         match setting {
             Setting::AtLeast(next) | Setting::Exactly(next) if next > allowed.end() => {
-                let error = self.format.counter_full(&draft, time);
+                let error = self.format.counter_full(draft, time);
                 Err(error.context(format_args!("the next count cannot be {next}")))
             }
             Setting::Exactly(next) if allowed.count_within(&(next..next + 1)) == 0 => {
@@ -128,7 +127,7 @@ impl CountSource {
                     allowed.after(next, 1)
                 )))
             }
-            _ => self.records.count_of(&draft, time),
+            _ => self.records.count_of(draft, time),
         }
     }
 

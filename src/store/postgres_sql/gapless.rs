@@ -1,17 +1,20 @@
 //! The statements of a gapless draw.
 
-use super::DURABLY;
+use super::{DURABLY, table_ids};
 use crate::store::gapless::{Statements, TransactionTest};
 
-const IDENTITY: &str =
-    "concat(extract(epoch FROM pg_postmaster_start_time()), ' ', current_database())";
-
-pub(crate) fn identity() -> String {
-    format!("SELECT {IDENTITY} AS answer")
+/// A new timeline takes a restart, a promotion, or a new database or table.
+fn identity(table: &str) -> String {
+    format!(
+        "concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_is_in_recovery(), {},
+            current_setting('fsync'), current_setting('synchronous_standby_names'))",
+        table_ids(table)
+    )
 }
 
 /// `table` is quoted. A parameter is cast from text, so that any driver can bind a string to it.
 pub(crate) fn statements(table: &str) -> Statements {
+    let identity = identity(table);
     let [start, step, span, limit] = [5, 6, 7, 8].map(|number| format!("${number}::text::bigint"));
     let insert = format!(
         "INSERT INTO {table} AS r (namespace, name, version, value) SELECT $1::text, $2::text, $3::text"
@@ -24,13 +27,13 @@ pub(crate) fn statements(table: &str) -> Statements {
     };
     let lock_table = format!("LOCK TABLE {table} IN ROW EXCLUSIVE MODE");
     Statements {
-        identity: identity(),
+        identity: format!("SELECT {identity} AS answer"),
         transaction_test: TransactionTest::FailsOutside(vec![lock_table]),
         begun_test: None,
-        durability: None,
+        connection_rule: None,
         // `CASE` keeps the cast from seeing anything but a count of at most 18 digits.
         draw: Some(format!(
-            "{insert}, 'v1 last=' || ({start} - {step} + {span}) WHERE {IDENTITY} = $4::text
+            "{insert}, 'v1 last=' || ({start} - {step} + {span}) WHERE {identity} = $4::text
             {or_update} version = $3, value = 'v1 last=' || ({last} + {span})
             WHERE CASE WHEN r.value ~ '^v1 last=[0-9]+$' AND octet_length(r.value) <= 26
                 THEN {last} BETWEEN {start} AND {limit} - {span} AND ({last} - {start}) % {step} = 0 END
@@ -38,7 +41,7 @@ pub(crate) fn statements(table: &str) -> Statements {
             durable("substr(value, 9)")
         )),
         lock: format!(
-            "{insert}, $4::text WHERE {IDENTITY} = $5::text {or_update} value = r.value {}",
+            "{insert}, $4::text WHERE {identity} = $5::text {or_update} value = r.value {}",
             durable("version || ' ' || value")
         ),
         read_locked: None,
@@ -46,7 +49,8 @@ pub(crate) fn statements(table: &str) -> Statements {
             "SELECT version || ' ' || value AS answer FROM {table} WHERE namespace = $1 AND name = $2"
         ),
         write: format!(
-            "UPDATE {table} SET version = $1, value = $2 WHERE namespace = $3 AND name = $4"
+            "UPDATE {table} SET version = $1, value = $2 WHERE namespace = $3 AND name = $4
+            AND version = $5 RETURNING version || ' ' || value AS answer"
         ),
         needs_committed_row: false,
         has_server: true,

@@ -44,9 +44,6 @@ pub trait Dialect: Driver {
         schema: Option<&str>,
     ) -> impl Future<Output = Result<Table>>;
 
-    /// The query of [`Statements::identity`].
-    fn identity() -> String;
-
     /// `table` is its name.
     fn gapless(table: &str, allows_volatile_counts: bool) -> Statements;
 

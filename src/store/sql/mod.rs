@@ -165,8 +165,8 @@ impl<DB: SqlDatabase> GaplessStore for SqlStore<DB> {
 }
 
 impl<DB: SqlDatabase> SharedDatabase for SqlStore<DB> {
-    fn identity(&self) -> Result<String> {
-        let identity = self.fetch(&DB::identity(), &[])?.concat().pop();
+    fn identity(&self, query: &str) -> Result<String> {
+        let identity = self.fetch(query, &[])?.concat().pop();
         identity.ok_or_else(|| ErrorKind::Store.error("the database did not identify itself"))
     }
 

@@ -67,10 +67,6 @@ impl Dialect for Postgres {
         Ok(Table { name, read, lock, insert, update, list, namespaces, timeline })
     }
 
-    fn identity() -> String {
-        postgres_sql::gapless::identity()
-    }
-
     fn gapless(table: &str, _: bool) -> Statements {
         postgres_sql::gapless::statements(table)
     }

@@ -327,8 +327,8 @@ impl GaplessStore for PostgresStore {
 }
 
 impl SharedDatabase for PostgresStore {
-    fn identity(&self) -> Result<String> {
-        let identity = self.ask(&sql::gapless::identity())?.and_then(|mut row| row.pop());
+    fn identity(&self, query: &str) -> Result<String> {
+        let identity = self.ask(query)?.and_then(|mut row| row.pop());
         identity.ok_or_else(|| ErrorKind::Store.error("the database did not identify itself"))
     }
 

@@ -121,10 +121,6 @@ impl Dialect for MySql {
         }
     }
 
-    fn identity() -> String {
-        gapless::identity()
-    }
-
     fn gapless(table: &str, _: bool) -> Statements {
         gapless::statements(table)
     }

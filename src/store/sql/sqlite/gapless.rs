@@ -5,7 +5,7 @@ use std::iter;
 use sqlx::sqlite::SqliteSynchronous;
 use sqlx::{ConnectOptions, Connection, Executor, SqliteConnection, SqlitePool};
 
-use crate::store::gapless::{Durability, Statements, TransactionTest};
+use crate::store::gapless::{ConnectionRule, Statements, TransactionTest};
 
 const IDENTITY: &str = "(SELECT file FROM pragma_database_list WHERE name = 'main')";
 
@@ -17,15 +17,12 @@ const IS_DURABLE: &str = "
             WHEN journal_mode = 'delete' THEN 3 END
         FROM pragma_journal_mode WHERE schema = 'main')";
 
+/// Any other database refuses `DEFERRED`, where a plain `BEGIN` could end the caller's transaction.
 const BEGIN_AGAIN: TransactionTest = TransactionTest::FailsInside {
-    test: "BEGIN",
+    test: "BEGIN DEFERRED",
     signs: &["within a transaction"],
     undo: Some("ROLLBACK"),
 };
-
-pub(super) fn identity() -> String {
-    format!("SELECT {IDENTITY} AS answer")
-}
 
 /// A transaction waits for the database's lock only if it has not read yet, so both `draw` and `lock`
 /// make their checks inside the write.
@@ -38,10 +35,10 @@ pub(super) fn statements(table: &str, allows_volatile_counts: bool) -> Statement
     let last = "CAST(substr(value, 9) AS INTEGER)";
     let record = "version || ' ' || value AS answer";
     Statements {
-        identity: identity(),
+        identity: format!("SELECT {IDENTITY} AS answer"),
         transaction_test: BEGIN_AGAIN,
         begun_test: Some(BEGIN_AGAIN),
-        durability: Some(Durability {
+        connection_rule: Some(ConnectionRule {
             test: format!("SELECT 'true' AS answer WHERE {is_durable}"),
             problem: "a commit on this SQLite connection may not survive a power cut, after which its \
                       numbers would repeat; set `synchronous = EXTRA` on each connection, with a journal \
@@ -62,7 +59,8 @@ pub(super) fn statements(table: &str, allows_volatile_counts: bool) -> Statement
         read_locked: None,
         read: format!("SELECT {record} FROM {table} WHERE namespace = ?1 AND name = ?2"),
         write: format!(
-            "UPDATE {table} SET version = ?1, value = ?2 WHERE namespace = ?3 AND name = ?4"
+            "UPDATE {table} SET version = ?1, value = ?2 WHERE namespace = ?3 AND name = ?4
+            AND version = ?5 RETURNING {record}"
         ),
         needs_committed_row: false,
         has_server: false,

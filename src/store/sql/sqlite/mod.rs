@@ -85,10 +85,6 @@ impl Dialect for Sqlite {
         })
     }
 
-    fn identity() -> String {
-        gapless::identity()
-    }
-
     fn gapless(table: &str, allows_volatile_counts: bool) -> Statements {
         gapless::statements(table, allows_volatile_counts)
     }

@@ -1,0 +1,118 @@
+//! How a gapless generator notices that its database has changed, without holding draws up.
+
+use orderflake::ErrorKind::{Busy, Config, Stopped};
+use orderflake::{Fields, admin};
+use rstest::rstest;
+use sqlx::PgPool;
+use sqlx::postgres::PgConnectOptions;
+use tokio::time::sleep;
+
+use crate::basics::{eventually, ms, refused};
+use crate::database::{self, commit_one, gapless, run, store};
+use crate::mysql::Maker;
+use crate::servers::Server;
+
+/// Ten clients share the pooler's two server connections, so none is free for the store.
+#[rstest]
+#[case::after_a_pause(false)]
+#[case::after_a_restart(true)]
+#[ignore = "needs a server"]
+#[tokio::test]
+async fn draws_work_behind_a_busy_pooler(#[case] restarts: bool) {
+    let mut server = Server::postgres("");
+    let pooler = Server::pgbouncer(&server);
+    let options = pooler.url.parse::<PgConnectOptions>().unwrap().extra_float_digits(None);
+    let pool = PgPool::connect_with(options).await.unwrap();
+    let invoices = gapless(&pool, "{counter:3}").await;
+    if restarts {
+        server.crash();
+        server.start();
+    }
+    sleep(ms(1200)).await;
+
+    let task = |_| {
+        let (pool, invoices) = (pool.clone(), invoices.clone());
+        tokio::spawn(async move {
+            loop {
+                match commit_one(&pool, &invoices, &Fields::new()).await {
+                    Err(error) if restarts && error.kind() == Busy => sleep(ms(10)).await,
+                    outcome => return outcome.unwrap(),
+                }
+            }
+        })
+    };
+    let mut numbers = Vec::new();
+    for task in Vec::from_iter((0..40).map(task)) {
+        numbers.push(task.await.unwrap());
+    }
+    numbers.sort();
+    assert_eq!(numbers, Vec::from_iter((1..=40).map(|n| format!("{n:03}"))));
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn health_recovers_from_an_outage_with_no_draw() {
+    let mut server = Server::postgres("");
+    let pool = PgPool::connect(&server.url).await.unwrap();
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    let mut transaction = pool.begin().await.unwrap();
+    server.crash();
+    sleep(ms(1100)).await;
+    invoices.generate(&mut transaction, &Fields::new()).await.unwrap_err();
+    eventually(|| (!invoices.health().is_ready()).then_some(()));
+    server.start();
+    eventually(|| invoices.health().is_ready().then_some(()));
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_restored_table_stops_the_very_next_draw() {
+    let (database, none) = (database::postgres(), Fields::new());
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    run(&pool, "CREATE TABLE dump (LIKE orderflake_records INCLUDING ALL)").await;
+    run(&pool, "INSERT INTO dump TABLE orderflake_records").await;
+    commit_one(&pool, &invoices, &none).await.unwrap();
+    run(&pool, "DROP TABLE orderflake_records; ALTER TABLE dump RENAME TO orderflake_records")
+        .await;
+    refused(commit_one(&pool, &invoices, &none).await, Stopped, "`resume`");
+
+    assert!(!invoices.health().is_ready());
+    admin::resume(store(&pool), "default").unwrap();
+    eventually(|| invoices.health().is_ready().then_some(()));
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_stop_that_another_process_has_recorded_is_obeyed() {
+    let (database, none) = (database::postgres(), Fields::new());
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    run(
+        &pool,
+        "UPDATE orderflake_records SET value = value || ' stopped=true' WHERE name = 'timeline'",
+    )
+    .await;
+    sleep(ms(1100)).await;
+    _ = invoices
+        .preview(orderflake::When::Now, &none)
+        .run_in(&mut pool.begin().await.unwrap())
+        .await;
+    eventually(|| (!invoices.health().is_ready()).then_some(()));
+    refused(commit_one(&pool, &invoices, &none).await, Stopped, "`resume`");
+}
+
+#[rstest]
+#[ignore = "needs a server"]
+#[tokio::test]
+async fn a_server_that_stops_syncing_is_refused_at_the_very_next_draw(
+    #[values(Maker::MariaDb, Maker::Oracle)] maker: Maker,
+) {
+    let (database, none) = (database::mysql(maker), Fields::new());
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    run(&pool, "SET GLOBAL innodb_flush_log_at_trx_commit = 2").await;
+    refused(commit_one(&pool, &invoices, &none).await, Config, "does not sync");
+    run(&pool, "SET GLOBAL innodb_flush_log_at_trx_commit = 1").await;
+    assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), "N1");
+}
