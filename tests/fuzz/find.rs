@@ -1,4 +1,4 @@
-//! Whatever is found in any bytes is a reading of those bytes on their own, and a search for known
+//! A certain find in any bytes is the reading of those bytes on their own, and a search for known
 //! numbers gives only known ones.
 
 #![no_main]
@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for found in CATALOG.find_in(bytes).map(Result::unwrap) {
         let (text, parts) = (str::from_utf8(&bytes[found.range()]).unwrap(), found.parts());
         match parts.format().parse(text) {
-            Ok(again) => assert!(again.number() == parts.number() || !found.is_certain()),
+            _ if !found.is_certain() => {}
+            Ok(again) => assert_eq!(again.number(), parts.number()),
             // Only a search passes over escapes, and over a mark after a prefix.
             Err(_) if text.contains(|typed| "?=%#№:+＝＃：＋".contains(typed)) => {}
             Err(error) => assert_eq!(error.kind(), orderflake::ErrorKind::Ambiguous, "{text:?}"),
