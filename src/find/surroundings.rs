@@ -14,9 +14,12 @@ const MAX_CUT: usize = 48;
 /// Longer than any date or amount.
 const FIGURE_BYTES: usize = 24;
 
-/// In HTML and CSS, a `#` in the value of one of these starts a colour or an anchor.
+/// In HTML and CSS, a `#` after one of these, or after a name that ends in `color`, starts a colour or an anchor.
 const COLOUR_OR_LINK_NAMES: [&str; 9] =
-    ["background", "bgcolor", "border", "color", "fill", "href", "outline", "shadow", "stroke"];
+    ["background", "border", "content", "fill", "gradient", "href", "outline", "shadow", "stroke"];
+
+/// What may stand between such a name and its colour, besides sizes and other colours.
+const STYLES: [&str; 5] = ["dashed", "dotted", "double", "inset", "solid"];
 
 impl Site<'_> {
     /// The offsets after `end` at which a number that was cut there could go on, nearest first. The
@@ -85,17 +88,24 @@ impl Site<'_> {
     pub fn is_in_colour_or_link(&self) -> bool {
         let before = &self.text[self.start.saturating_sub(LOOK_BEHIND)..self.start];
         let before = String::from_utf8_lossy(before).to_ascii_lowercase();
-        let declaration = before.rsplit([';', '{', '}', '<', '>', '\n', '\r']).next();
-        let Some((name, _)) = declaration.and_then(|text| text.rsplit_once([':', '='])) else {
-            return false;
+        let last_word = before.rsplit(|c: char| c.is_whitespace() || "<>\"".contains(c)).next();
+        let is_link = |word: &str| ["://", "www.", "](#"].iter().any(|sign| word.contains(sign));
+
+        let declaration = before.rsplit([';', '{', '}', '<', '>']).next().unwrap_or(&before);
+        let is_value = |word: &&str| {
+            word.starts_with(|c: char| c.is_ascii_digit())
+                || word.chars().all(|c| c.is_ascii_hexdigit())
+                || STYLES.contains(word)
         };
-        let is_between_names = |c: char| !c.is_alphanumeric() && c != '-';
         let is_markup = |name: &str| {
-            name.starts_with("--")
-                || name.split('-').any(|word| COLOUR_OR_LINK_NAMES.contains(&word))
+            let variable = name.strip_prefix("--").or(name.strip_prefix('$'));
+            variable.is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+                || name
+                    .split('-')
+                    .any(|word| word.ends_with("color") || COLOUR_OR_LINK_NAMES.contains(&word))
         };
-        name.trim_end().rsplit(is_between_names).next().is_some_and(is_markup)
-            || before.split_whitespace().next_back().is_some_and(|word| word.contains("://"))
+        let mut words = declaration.rsplit(|c: char| !c.is_alphanumeric() && !"-$".contains(c));
+        last_word.is_some_and(is_link) || words.find(|word| !is_value(word)).is_some_and(is_markup)
     }
 
     /// The digits shortly before the site, if they could be the start of the same number.

@@ -26,6 +26,7 @@ const CUSTOMERS: &str = "{customer:text3-12}-{counter:4+,per=customer}";
 #[case::vouched_for("SO-{counter:6}{check}", "SO-000572 4", "SO-0005724")]
 #[case("#{counter:4+}", "#1234 12.50 EUR", "#1234")]
 #[case("#{counter:4+}", "Refill: #123456, see https://shop.example for #123456", "#123456")]
+#[case("#{counter:4+}", "Shirt, Color: Blue, Order #123456", "#123456")]
 #[case("#{counter:4+}", "<b style=\"color:red\">#123456</b>", "#123456")]
 fn text_with_one_reading_is_certain(
     #[case] template: &str,
@@ -82,6 +83,8 @@ fn text_with_other_readings_is_not_certain(
 #[case("#{counter:4+}", &["#1234 SVWZ+ 5", "#1234 (cont) 5", "#1234 Next: 5", "# 2026 report"])]
 #[case("#{counter:4+}", &["color:#123456", "p { border-top: 1px solid #333333 }", "--brand: #112233"])]
 #[case("#{counter:4+}", &["<td BGCOLOR=3D\"#333333\">", "<a href='#1234'>", "https://a.example/b#1234"])]
+#[case("#{counter:4+}", &["{\"color\": \"#333333\"}", "backgroundColor: '#333333'", "color:=\r\n#333333"])]
+#[case("#{counter:4+}", &["$primary: #112233;", "www.a.example/b?x&amp;y#1234", "[see](#1234)"])]
 fn what_may_be_part_of_something_else_is_not_certain(
     #[case] template: &str,
     #[case] texts: &[&str],
