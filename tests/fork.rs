@@ -79,3 +79,24 @@ fn a_forked_child_opens_its_own_connection_and_leaves_its_parents_open() {
     assert_eq!(counts.generate(&Fields::new()).unwrap(), "003");
     assert_eq!(connections() - before, 2, "the child's, and the one that asks");
 }
+
+#[cfg(feature = "sqlx-sqlite")]
+#[test]
+fn a_forked_child_draws_no_gapless_number() {
+    let _turn = TURN.lock();
+    let (folder, runtime) = (tempfile::tempdir().unwrap(), tokio::runtime::Runtime::new().unwrap());
+    let url = format!("sqlite:{}/shop.db?mode=rwc", folder.path().display());
+    let pool = runtime.block_on(sqlx::SqlitePool::connect(&url)).unwrap();
+    let store = orderflake::SqlStore::new(&pool).unwrap();
+    let invoices =
+        OrderGenerator::builder(format("{counter:3}")).build_gapless_blocking(store).unwrap();
+
+    let Fork::Parent(child) = fork::fork().unwrap() else {
+        let draw = invoices.draw(orderflake::When::Now, &Fields::new());
+        let outcome = draw.run(|_, _| Err("no statement should run"));
+        std::process::exit(i32::from(
+            !outcome.is_err_and(|error| error.kind() == ErrorKind::Forked),
+        ));
+    };
+    assert_eq!(fork::waitpid(child).unwrap(), 0);
+}

@@ -11,7 +11,7 @@ use std::fmt;
 use super::records::TIMELINE_RECORD;
 use super::{Entry, MAX_SWAPS, Namespace, Swap, changed_during_creation};
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::Version;
+use crate::store::{Key, Version};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct TimelineRecord {
@@ -51,6 +51,11 @@ struct Update {
 }
 
 impl Namespace {
+    #[allow(dead_code, reason = "only gapless generators need it, and they need a database")]
+    pub fn timeline_key(&self) -> Key {
+        Key::new(&self.name, TIMELINE_RECORD)
+    }
+
     /// Brings the record up to date. `seen` is what this process last got from this call. `None` if
     /// the store has no timeline.
     pub fn follow_timeline(&self, seen: Option<&TimelineRecord>) -> Result<Option<TimelineRecord>> {

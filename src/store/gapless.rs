@@ -1,6 +1,7 @@
 //! The SQL that a gapless generator has the application's own transaction run.
 
 use super::contract::Store;
+use super::record::Key;
 use crate::error::Result;
 
 /// The largest count that [`Statements::draw`] handles. The sum of two fits a signed 64-bit integer.
@@ -18,7 +19,8 @@ pub trait SharedDatabase: Send + Sync + 'static {
     /// What `query`, which is [`Statements::identity`], answers on the store's own connections.
     fn identity(&self, query: &str) -> Result<String>;
 
-    fn open_gapless(&self) -> Result<Statements>;
+    /// `timeline` is the key of the namespace's timeline record.
+    fn open_gapless(&self, timeline: &Key) -> Result<Statements>;
 }
 
 /// Parameters are text. A statement gives at most one row, of one text column named `answer`. Where that
@@ -27,8 +29,9 @@ pub trait SharedDatabase: Send + Sync + 'static {
 /// One that takes an identity does nothing, and gives no row, on a database that has another.
 #[derive(Debug)]
 pub struct Statements {
-    /// Gives a text that differs between databases, even copies. It also changes with whatever the server's
-    /// proof and timeline rest on, so a draw that finds it unchanged need not wait for them.
+    /// Gives the version of the namespace's timeline record, a space, and a text that differs between
+    /// databases, even copies. That text also changes with whatever the server's proof and timeline rest
+    /// on. So a store that has passed its checks needs no other until its identity changes.
     pub identity: String,
     pub transaction_test: TransactionTest,
     /// For a transaction of sqlx, where the database can end one by itself and then run statements
@@ -42,7 +45,7 @@ pub struct Statements {
     /// sum. A missing count is one step before `start`. `None` where a write can give no row.
     pub draw: Option<String>,
     /// Takes the namespace, name, version, value and identity. Creates that record if it is missing,
-    /// locks it, and gives it unless there is a `read_locked`.
+    /// locks it, and gives it. Where there is a `read_locked`, that gives it, and checks the timeline record.
     pub lock: String,
     /// Takes the namespace, name and identity, and gives the latest record whatever the snapshot.
     pub read_locked: Option<String>,
@@ -53,8 +56,6 @@ pub struct Statements {
     pub write: String,
     /// Whether transactions that wait for a new row deadlock when its creator rolls back.
     pub needs_committed_row: bool,
-    /// Whether it has a server, whose settings can change and which another can replace.
-    pub has_server: bool,
 }
 
 /// No database has a query for whether a transaction is open, but each refuses some statement.

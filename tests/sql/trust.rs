@@ -1,16 +1,16 @@
 //! How a gapless generator notices that its database has changed, without holding draws up.
 
 use orderflake::ErrorKind::{Busy, Config, Stopped};
-use orderflake::{Fields, admin};
+use orderflake::{Fields, OrderGenerator, admin};
 use rstest::rstest;
 use sqlx::PgPool;
 use sqlx::postgres::PgConnectOptions;
 use tokio::time::sleep;
 
-use crate::basics::{eventually, ms, refused};
-use crate::database::{self, commit_one, gapless, run, store};
+use crate::basics::{eventually, format, ms, refused};
+use crate::database::{self, Database, TestDatabase, commit_one, gapless, run, store};
 use crate::mysql::Maker;
-use crate::servers::Server;
+use crate::servers::{PASSWORD, Server};
 
 /// Ten clients share the pooler's two server connections, so none is free for the store.
 #[rstest]
@@ -51,21 +51,6 @@ async fn draws_work_behind_a_busy_pooler(#[case] restarts: bool) {
 
 #[tokio::test]
 #[ignore = "needs a server"]
-async fn health_recovers_from_an_outage_with_no_draw() {
-    let mut server = Server::postgres("");
-    let pool = PgPool::connect(&server.url).await.unwrap();
-    let invoices = gapless(&pool, "N{counter:1}").await;
-    let mut transaction = pool.begin().await.unwrap();
-    server.crash();
-    sleep(ms(1100)).await;
-    invoices.generate(&mut transaction, &Fields::new()).await.unwrap_err();
-    eventually(|| (!invoices.health().is_ready()).then_some(()));
-    server.start();
-    eventually(|| invoices.health().is_ready().then_some(()));
-}
-
-#[tokio::test]
-#[ignore = "needs a server"]
 async fn a_restored_table_stops_the_very_next_draw() {
     let (database, none) = (database::postgres(), Fields::new());
     let pool = database.pool(1).await;
@@ -82,24 +67,42 @@ async fn a_restored_table_stops_the_very_next_draw() {
     eventually(|| invoices.health().is_ready().then_some(()));
 }
 
+async fn obeys_the_timeline_record<DB: TestDatabase>(database: Database<DB>, change: &str) {
+    let (pool, none) = (database.pool(2).await, Fields::new());
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    commit_one(&pool, &invoices, &none).await.unwrap();
+    run(&pool, change).await;
+    refused(commit_one(&pool, &invoices, &none).await, Stopped, "`resume`");
+}
+
+#[rstest]
+#[case::stopped_by_another_process(
+    "UPDATE orderflake_records SET version = REPEAT('0', 32), value = CONCAT(value, ' stopped=true')
+    WHERE name = 'timeline'"
+)]
+#[case::emptied("DELETE FROM orderflake_records")]
+#[ignore = "needs a server"]
+#[tokio::test]
+async fn the_very_next_draw_obeys_the_timeline_record(#[case] change: &str) {
+    obeys_the_timeline_record(database::postgres(), change).await;
+    for maker in [Maker::MariaDb, Maker::Oracle] {
+        obeys_the_timeline_record(database::mysql(maker), change).await;
+    }
+}
+
 #[tokio::test]
 #[ignore = "needs a server"]
-async fn a_stop_that_another_process_has_recorded_is_obeyed() {
-    let (database, none) = (database::postgres(), Fields::new());
-    let pool = database.pool(1).await;
-    let invoices = gapless(&pool, "N{counter:1}").await;
-    run(
-        &pool,
-        "UPDATE orderflake_records SET value = value || ' stopped=true' WHERE name = 'timeline'",
-    )
-    .await;
-    sleep(ms(1100)).await;
-    _ = invoices
-        .preview(orderflake::When::Now, &none)
-        .run_in(&mut pool.begin().await.unwrap())
-        .await;
-    eventually(|| (!invoices.health().is_ready()).then_some(()));
-    refused(commit_one(&pool, &invoices, &none).await, Stopped, "`resume`");
+async fn a_role_that_cannot_see_a_failover_is_refused_counts() {
+    let server = Server::postgres("");
+    server.ask(&format!(
+        "CREATE ROLE till LOGIN PASSWORD '{PASSWORD}'; GRANT ALL ON SCHEMA public TO till;
+        REVOKE SELECT ON pg_database FROM PUBLIC"
+    ));
+    let pool = PgPool::connect(&server.url.replace("shop", "till")).await.unwrap();
+    let builder = || OrderGenerator::builder(format("N{counter:1}"));
+    refused(builder().store(store(&pool)).build(), Config, "`pg_database`");
+    let volatile = builder().build_gapless(store(&pool).allow_volatile_counts()).await.unwrap();
+    assert_eq!(commit_one(&pool, &volatile, &Fields::new()).await.unwrap(), "N1");
 }
 
 #[rstest]

@@ -66,6 +66,11 @@ impl Counter {
         &self.scheduler.guard
     }
 
+    #[allow(dead_code, reason = "only gapless generators need it, and they need a database")]
+    pub fn check_not_forked(&self) -> Result<()> {
+        self.scheduler.fork.check()
+    }
+
     pub fn key(&self, id: &CountId) -> Key {
         Key::new(&self.guard().namespace.name, id.name.as_str())
     }

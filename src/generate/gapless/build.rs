@@ -62,18 +62,17 @@ impl GeneratorBuilder<Format> {
         if self.settings.store.is_some() {
             return refuse("`build_gapless` takes the store as its argument; remove `store`");
         }
-        // Asked before the build checks the store, so that a failover in between shows as a change.
-        let asked = store.clone();
-        let (identity, statements) = call_store(move || {
-            let statements = asked.open_gapless()?;
-            Ok((asked.identity(&statements.identity)?, statements))
-        })
-        .await?;
         let Self { subject, settings } = self.store(store.clone());
         let orders = settings.start_orders(subject, waiter).await?;
         let Source::Counter(counts) = orders.source.clone() else { return refuse(not_a_counter) };
-        let trust =
-            Trust::new(counts.clone(), Box::new(store), statements.identity.clone(), identity)?;
+        let checked = counts.clone();
+        let (statements, trust) = call_store(move || {
+            let statements =
+                store.open_gapless(&checked.counter.guard().namespace.timeline_key())?;
+            let trust = Trust::establish(checked, Box::new(store), statements.identity.clone())?;
+            Ok((statements, trust))
+        })
+        .await?;
 
         let shared = Shared {
             clock: SteadyClock::new(counts.clock.clone()),

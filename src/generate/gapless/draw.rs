@@ -78,6 +78,10 @@ async fn lock_and_print(
         by_count.entry(id.name).or_insert((id, Vec::new())).1.push(index);
     }
     rows.begin().await?;
+    // All come before the first lock, which may take the snapshot that has to show them.
+    for (id, _) in by_count.values() {
+        rows.commit_row(&counts.counter.key(id)).await?;
+    }
     let may_draw = by_count.len() == 1 && order == DateOrder::Free;
     for (id, documents) in by_count.into_values() {
         held.push(Held::lock(rows, id, documents, may_draw).await?);
@@ -125,7 +129,6 @@ fn time_under_lock(shared: &Shared, held: &[Held], drafts: &[Draft], asked: Unix
 impl Held {
     async fn lock(rows: &Rows, id: CountId, documents: Vec<usize>, may_draw: bool) -> Result<Self> {
         let key = rows.shared.counts.counter.key(&id);
-        rows.commit_row(&key).await?;
         let (amount, version) = (documents.len() as u64, Version::random()?);
         if may_draw && let Some((before, written)) = rows.draw(&key, amount, version).await? {
             return Ok(Self { id, key, documents, before, written, version });

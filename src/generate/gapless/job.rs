@@ -26,7 +26,7 @@ type Cause = Box<dyn std::error::Error + Send + Sync>;
 /// | kind | cause |
 /// |---|---|
 /// | [`Store`](crate::ErrorKind::Store) | the function's own error, which is the `source` |
-/// | [`Busy`](crate::ErrorKind::Busy) | the server has changed and is still being checked; with sqlx, also a lock time-out, deadlock or serialization failure |
+/// | [`Busy`](crate::ErrorKind::Busy) | the server has just changed; with sqlx, also a lock time-out, deadlock or serialization failure |
 /// | [`Config`](crate::ErrorKind::Config) | no transaction is open, it is not on the store's database, or another job ran in it at the same time |
 /// | [`Stopped`](crate::ErrorKind::Stopped) | a failover may have lost counts |
 ///

@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use futures_channel::oneshot;
 
 use super::shared::Shared;
+use super::trust::database_changed;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::gapless::{LARGEST_DRAWN, Statements, TransactionTest};
 use crate::store::{Increment, Key, Record, Version};
@@ -48,11 +49,8 @@ impl Rows {
 
     /// Comes before a job's first statement.
     pub async fn begin(&self) -> Result<()> {
-        let Statements { begun_test, has_server, .. } = &self.shared.statements;
-        if *has_server {
-            self.shared.trust.refresh_if_due();
-        }
-        if self.transaction != TransactionIs::Begun || begun_test.is_some() {
+        self.shared.counts.counter.check_not_forked()?;
+        if self.transaction != TransactionIs::Begun || self.shared.statements.begun_test.is_some() {
             self.check_transaction().await?;
         }
         Ok(())
@@ -129,14 +127,15 @@ impl Rows {
     pub async fn write(&self, key: &Key, held: Version, record: &Record) -> Result<()> {
         let (version, held) = (record.version().to_string(), held.to_string());
         let parameters = [&version, record.value(), key.namespace(), key.name(), &held];
-        let written = self.change(&self.shared.statements.write, &parameters, key).await?;
-        if written.is_some_and(|written| written.version() == record.version()) {
-            return Ok(());
+        let Statements { write, read_locked, .. } = &self.shared.statements;
+        match self.change(write, &parameters, key).await? {
+            Some(written) if written.version() == record.version() => Ok(()),
+            None if read_locked.is_some() => Err(database_changed()),
+            _ => Err(ErrorKind::Config.error(
+                "the count changed under this job's lock, as it does when two jobs run at once in one \
+                 transaction; roll back, and run them one after the other, or use `draw_batch`",
+            )),
         }
-        Err(ErrorKind::Config.error(
-            "the count changed under this job's lock, as it does when two jobs run at once in one \
-             transaction; roll back, and run them one after the other, or use `draw_batch`",
-        ))
     }
 
     /// Fails for the reason that a statement which takes an identity would do nothing.

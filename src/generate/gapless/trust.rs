@@ -29,6 +29,7 @@ pub(super) struct Trust {
     state: Mutex<State>,
 }
 
+#[derive(Default)]
 struct State {
     /// `None` while the store is refused, or its counts are stopped.
     identity: Option<String>,
@@ -44,23 +45,24 @@ struct Check {
 }
 
 impl Trust {
-    /// The store must have passed a check since it gave `identity`.
-    pub fn new(
+    /// Blocks for the first check.
+    pub fn establish(
         counts: Arc<CountSource>,
         database: Box<dyn SharedDatabase>,
         identity_query: String,
-        identity: String,
     ) -> Result<Arc<Self>> {
-        let state = State { identity: Some(identity), running: None, is_retry_pending: false };
-        Ok(Arc::new(Self {
+        let trust = Self {
             counts,
             database,
             identity_query,
             last_error: LastError::default(),
             checks: Lane::counts()?,
             retries: Lane::retries()?,
-            state: Mutex::new(state),
-        }))
+            state: Mutex::default(),
+        };
+        let identity = trust.check()?;
+        lock(&trust.state).identity = Some(identity);
+        Ok(Arc::new(trust))
     }
 
     /// The parameter for a statement that takes an identity. No database has the one for trusting none.
@@ -70,13 +72,6 @@ impl Trust {
 
     pub fn last_error(&self) -> Option<Error> {
         self.last_error.get()
-    }
-
-    /// Looks, in the background, for what no identity shows: a stop that another process has recorded.
-    pub fn refresh_if_due(self: &Arc<Self>) {
-        if self.counts.counter.guard().is_due() {
-            self.start_check(&mut lock(&self.state));
-        }
     }
 
     /// Another database would have a count of its own, and one that has taken over may have lost the
@@ -89,7 +84,14 @@ impl Trust {
                 checked = self.wait_for_check().await?;
             }
         }
-        if self.identity() == identity { Ok(()) } else { checked.and(Err(other_database())) }
+        let trusted = self.identity();
+        if trusted == identity {
+            return Ok(());
+        }
+        checked?;
+        // A transaction's snapshot may have an older timeline record.
+        let is_same_server = trusted.split(' ').skip(1).eq(identity.split(' ').skip(1));
+        Err(if is_same_server { database_changed() } else { other_database() })
     }
 
     /// The inner result is the check's own.
@@ -103,9 +105,7 @@ impl Trust {
         };
         match Waiter::Task.wait_for(outcome, deadline).await? {
             Some(outcome) => outcome.map_err(|_| store_panicked()),
-            None => Err(ErrorKind::Busy
-                .error("the database has changed, and is still being checked; roll back, and retry")
-                .retry_in(PROBE_INTERVAL)),
+            None => Err(database_changed()),
         }
     }
 
@@ -119,10 +119,19 @@ impl Trust {
         })
     }
 
-    /// The identity is asked first, so that a failover in between shows as a change.
+    /// Gives an identity that the store had both before and after it passed.
     fn check(&self) -> Result<String> {
-        let identity = self.database.identity(&self.identity_query)?;
-        self.counts.counter.guard().check().map(|()| identity)
+        let mut before = self.database.identity(&self.identity_query)?;
+        // The first pass may itself write the timeline record.
+        for _ in 0..2 {
+            self.counts.counter.guard().check()?;
+            let after = self.database.identity(&self.identity_query)?;
+            if after == before {
+                return Ok(after);
+            }
+            before = after;
+        }
+        Err(database_changed())
     }
 
     fn finish(self: &Arc<Self>, checked: Result<String>) {
@@ -145,6 +154,7 @@ impl Trust {
         }
     }
 
+    /// An unready pod gets no traffic, so no job would check again.
     fn retry_later(self: &Arc<Self>) {
         let trust = Arc::downgrade(self);
         self.retries.submit(PROBE_INTERVAL, move || {
@@ -154,6 +164,12 @@ impl Trust {
             trust.start_check(&mut state);
         });
     }
+}
+
+pub(super) fn database_changed() -> Error {
+    ErrorKind::Busy
+        .error("the database has just changed, as it does at a restart or a failover; roll back, and retry")
+        .retry_in(PROBE_INTERVAL)
 }
 
 pub(super) fn other_database() -> Error {

@@ -21,6 +21,9 @@ pub(super) const TIMELINE: &str = "
             AND (pg_last_wal_receive_lsn() - '0/0') % 1048576 <> 0) IS TRUE)::text,
         (pg_control_system()).system_identifier::text";
 
+/// A timeline also has the database's id, so the role must be able to read those.
+const ANY_DATABASE_ID: &str = "(SELECT min(oid)::text FROM pg_database)";
+
 /// Neon turns `fsync` off, and commits to its storage nodes as the standby `walproposer`.
 const SYNCS: &str = "(current_setting('fsync') = 'on'
     OR current_setting('synchronous_standby_names') = 'walproposer')::text";
@@ -38,14 +41,14 @@ pub(crate) fn is_denial(code: &str) -> bool {
 }
 
 pub(crate) fn examine(ask: &Ask<'_>) -> Result<Setup> {
-    let proof = match ask(&format!("{TIMELINE}, {SYNCS}"))?.as_deref() {
+    let proof = match ask(&format!("{TIMELINE}, {ANY_DATABASE_ID}, {SYNCS}"))?.as_deref() {
         Some([.., syncs]) => {
             require(syncs == "true", "does not sync its commits; set `fsync = on`")
         }
         _ => Err(Doubt(
             "hides its timeline, as Aurora does, so a failover would go unnoticed; allow \
              `pg_current_wal_lsn`, `pg_walfile_name`, `pg_last_wal_receive_lsn`, \
-             `pg_last_wal_replay_lsn` and `pg_control_system`",
+             `pg_last_wal_replay_lsn`, `pg_control_system` and reading `pg_database`",
         )),
     };
     let has_asynchronous_replica = ask(ASYNCHRONOUS_STANDBY)?.is_some_and(|row| !row.is_empty());

@@ -1,20 +1,23 @@
 //! The statements of a gapless draw.
 
-use super::{DURABLY, table_ids};
+use super::{DURABLY, literal, table_ids};
+use crate::store::Key;
 use crate::store::gapless::{Statements, TransactionTest};
 
-/// A new timeline takes a restart, a promotion, or a new database or table.
-fn identity(table: &str) -> String {
-    format!(
-        "concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_is_in_recovery(), {},
-            current_setting('fsync'), current_setting('synchronous_standby_names'))",
-        table_ids(table)
-    )
-}
-
 /// `table` is quoted. A parameter is cast from text, so that any driver can bind a string to it.
-pub(crate) fn statements(table: &str) -> Statements {
-    let identity = identity(table);
+pub(crate) fn statements(table: &str, timeline: &Key, allows_volatile_counts: bool) -> Statements {
+    // A new timeline takes a restart, a promotion, or new ids. A server may hide those.
+    let ids = if allows_volatile_counts { "current_database()".into() } else { table_ids(table) };
+    let identity_in = |namespace: &str| {
+        format!(
+            "concat_ws(' ',
+                coalesce((SELECT version FROM {table} WHERE namespace = {namespace} AND name = {}), 'none'),
+                extract(epoch FROM pg_postmaster_start_time()), pg_is_in_recovery(), {ids},
+                current_setting('fsync'), current_setting('synchronous_standby_names'))",
+            literal(timeline.name())
+        )
+    };
+    let identity = identity_in("$1::text");
     let [start, step, span, limit] = [5, 6, 7, 8].map(|number| format!("${number}::text::bigint"));
     let insert = format!(
         "INSERT INTO {table} AS r (namespace, name, version, value) SELECT $1::text, $2::text, $3::text"
@@ -27,7 +30,7 @@ pub(crate) fn statements(table: &str) -> Statements {
     };
     let lock_table = format!("LOCK TABLE {table} IN ROW EXCLUSIVE MODE");
     Statements {
-        identity: format!("SELECT {identity} AS answer"),
+        identity: format!("SELECT {} AS answer", identity_in(&literal(timeline.namespace()))),
         transaction_test: TransactionTest::FailsOutside(vec![lock_table]),
         begun_test: None,
         connection_rule: None,
@@ -53,6 +56,5 @@ pub(crate) fn statements(table: &str) -> Statements {
             AND version = $5 RETURNING version || ' ' || value AS answer"
         ),
         needs_committed_row: false,
-        has_server: true,
     }
 }

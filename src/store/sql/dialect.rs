@@ -7,6 +7,7 @@ use sqlx::error::DatabaseError;
 
 use super::table::Table;
 use crate::error::{Error, ErrorKind, Result};
+use crate::store::Key;
 use crate::store::gapless::Statements;
 use crate::store::proof::{Ask, Setup};
 use crate::store::timeline::Timeline;
@@ -45,7 +46,7 @@ pub trait Dialect: Driver {
     ) -> impl Future<Output = Result<Table>>;
 
     /// `table` is its name.
-    fn gapless(table: &str, allows_volatile_counts: bool) -> Statements;
+    fn gapless(table: &str, timeline: &Key, allows_volatile_counts: bool) -> Statements;
 
     /// Makes the commits of the application's pool durable, where its defaults are not.
     fn make_durable(_pool: &Pool<Self>) -> impl Future<Output = sqlx::Result<()>> {

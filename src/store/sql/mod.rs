@@ -170,11 +170,11 @@ impl<DB: SqlDatabase> SharedDatabase for SqlStore<DB> {
         identity.ok_or_else(|| ErrorKind::Store.error("the database did not identify itself"))
     }
 
-    fn open_gapless(&self) -> Result<Statements> {
+    fn open_gapless(&self, timeline: &Key) -> Result<Statements> {
         if !self.volatile_counts {
             self.connections.make_original_durable()?;
         }
-        Ok(DB::gapless(&self.table()?.name, self.volatile_counts))
+        Ok(DB::gapless(&self.table()?.name, timeline, self.volatile_counts))
     }
 }
 

@@ -10,11 +10,11 @@ use super::connections::committed;
 use super::dialect::{Dialect, Driver, RETRY_AFTER, cannot_create, impl_driver};
 use super::table::Table;
 use crate::error::{ErrorKind, Result};
-use crate::store::Version;
 use crate::store::gapless::Statements;
 use crate::store::postgres_sql::{self, Found, evidence};
 use crate::store::proof::{Ask, Setup};
 use crate::store::timeline::Timeline;
+use crate::store::{Key, Version};
 
 const SERIALIZATION_FAILURE: &str = "40001";
 const DEADLOCK_DETECTED: &str = "40P01";
@@ -67,8 +67,8 @@ impl Dialect for Postgres {
         Ok(Table { name, read, lock, insert, update, list, namespaces, timeline })
     }
 
-    fn gapless(table: &str, _: bool) -> Statements {
-        postgres_sql::gapless::statements(table)
+    fn gapless(table: &str, timeline: &Key, allows_volatile_counts: bool) -> Statements {
+        postgres_sql::gapless::statements(table, timeline, allows_volatile_counts)
     }
 
     /// Planning a draw takes longer than running it, so it is kept prepared. A pooler may not allow

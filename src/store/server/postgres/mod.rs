@@ -332,10 +332,10 @@ impl SharedDatabase for PostgresStore {
         identity.ok_or_else(|| ErrorKind::Store.error("the database did not identify itself"))
     }
 
-    fn open_gapless(&self) -> Result<Statements> {
+    fn open_gapless(&self, timeline: &Key) -> Result<Statements> {
         self.pool.call(Resend::Allowed, async |connection| {
             let table = self.pool.server.table(connection, self.pool.timeout).await?;
-            Ok(sql::gapless::statements(&table.name))
+            Ok(sql::gapless::statements(&table.name, timeline, self.volatile_counts))
         })
     }
 }

@@ -12,6 +12,7 @@ pub(in crate::store) use self::url::open;
 use super::dialect::{Dialect, Driver, cannot_create, impl_driver};
 use super::table::Table;
 use crate::error::{ErrorKind, Result};
+use crate::store::Key;
 use crate::store::gapless::Statements;
 use crate::store::proof::{Ask, Doubt, Setup, require};
 use crate::store::timeline::Timeline;
@@ -121,8 +122,8 @@ impl Dialect for MySql {
         }
     }
 
-    fn gapless(table: &str, _: bool) -> Statements {
-        gapless::statements(table)
+    fn gapless(table: &str, timeline: &Key, _: bool) -> Statements {
+        gapless::statements(table, timeline)
     }
 
     /// It is not prepared: if sqlx is cancelled while it prepares, the connection's next call hangs.
@@ -152,6 +153,10 @@ impl Dialect for MySql {
             )),
             _ => Err(Doubt("server hides how it syncs commits; use one that shows it")),
         };
+        let proof = proof.and(require(
+            ask(SERVER_ID)?.is_some(),
+            "server hides its id, so a failover would go unnoticed; use one that shows it",
+        ));
         let mut has_asynchronous_replica = false;
         for query in REPLICAS {
             has_asynchronous_replica |= ask(query)?.is_some_and(|row| !row.is_empty());

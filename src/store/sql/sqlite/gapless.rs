@@ -7,7 +7,8 @@ use sqlx::{ConnectOptions, Connection, Executor, SqliteConnection, SqlitePool};
 
 use crate::store::gapless::{ConnectionRule, Statements, TransactionTest};
 
-const IDENTITY: &str = "(SELECT file FROM pragma_database_list WHERE name = 'main')";
+/// A file has no timeline, and so no record of one.
+const IDENTITY: &str = "(SELECT 'none ' || file FROM pragma_database_list WHERE name = 'main')";
 
 /// 2 is `FULL` and 3 is `EXTRA`. In the mode `delete`, a commit is the journal's removal, which only
 /// `EXTRA` syncs.
@@ -63,7 +64,6 @@ pub(super) fn statements(table: &str, allows_volatile_counts: bool) -> Statement
             AND version = ?5 RETURNING {record}"
         ),
         needs_committed_row: false,
-        has_server: false,
     }
 }
 

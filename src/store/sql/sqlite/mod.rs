@@ -13,6 +13,7 @@ use super::connections::Connections;
 use super::dialect::{Dialect, Driver, cannot_create, impl_driver};
 use super::table::Table;
 use crate::error::{Error, ErrorKind, Result};
+use crate::store::Key;
 use crate::store::gapless::Statements;
 use crate::store::if_missing::IfMissing;
 use crate::store::options::Options;
@@ -85,7 +86,7 @@ impl Dialect for Sqlite {
         })
     }
 
-    fn gapless(table: &str, allows_volatile_counts: bool) -> Statements {
+    fn gapless(table: &str, _: &Key, allows_volatile_counts: bool) -> Statements {
         gapless::statements(table, allows_volatile_counts)
     }
 
