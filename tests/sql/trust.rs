@@ -55,6 +55,8 @@ async fn a_restored_table_stops_the_very_next_draw() {
     let (database, none) = (database::postgres(), Fields::new());
     let pool = database.pool(1).await;
     let invoices = gapless(&pool, "N{counter:1}").await;
+    // The application keeps a statement, so the draw stays prepared across the restore.
+    sqlx::query("SELECT $1::int").bind(1).execute(&pool).await.unwrap();
     run(&pool, "CREATE TABLE dump (LIKE orderflake_records INCLUDING ALL)").await;
     run(&pool, "INSERT INTO dump TABLE orderflake_records").await;
     commit_one(&pool, &invoices, &none).await.unwrap();

@@ -1,13 +1,15 @@
 //! The statements of a gapless draw.
 
-use super::{DURABLY, literal, table_ids};
+use super::{DURABLY, literal};
 use crate::store::Key;
 use crate::store::gapless::{Statements, TransactionTest};
 
 /// `table` is quoted. A parameter is cast from text, so that any driver can bind a string to it.
-pub(crate) fn statements(table: &str, timeline: &Key, allows_volatile_counts: bool) -> Statements {
-    // A new timeline takes a restart, a promotion, or new ids. A server may hide those.
-    let ids = if allows_volatile_counts { "current_database()".into() } else { table_ids(table) };
+pub(crate) fn statements(table: &str, timeline: &Key) -> Statements {
+    // A new timeline takes a restart, a promotion, or a new id for the database or the table. A catalog's
+    // path holds the database's id, and saves the 8 µs of asking `pg_database`.
+    let ids =
+        format!("pg_relation_filepath('pg_catalog.pg_class'), {}::regclass::oid", literal(table));
     let identity_in = |namespace: &str| {
         format!(
             "concat_ws(' ',

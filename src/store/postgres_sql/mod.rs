@@ -197,17 +197,14 @@ impl Table {
                 WHERE namespace = $1 AND left(name, length($2::text)) = $2"
             ),
             namespaces: format!("SELECT DISTINCT namespace FROM {table}"),
-            timeline: format!("{}, {}", evidence::TIMELINE, table_ids(table)),
+            timeline: format!(
+                "{}, (SELECT concat(oid, '.', to_regclass({})::oid) FROM pg_database
+                    WHERE datname = current_database())",
+                evidence::TIMELINE,
+                literal(table)
+            ),
         }
     }
-}
-
-/// An expression for the ids of the database and the table, which a restored dump or a copy changes.
-fn table_ids(table: &str) -> String {
-    format!(
-        "(SELECT concat(oid, '.', to_regclass({})::oid) FROM pg_database WHERE datname = current_database())",
-        literal(table)
-    )
 }
 
 /// The parameters of [`Table::add`] that follow the key.

@@ -67,8 +67,8 @@ impl Dialect for Postgres {
         Ok(Table { name, read, lock, insert, update, list, namespaces, timeline })
     }
 
-    fn gapless(table: &str, timeline: &Key, allows_volatile_counts: bool) -> Statements {
-        postgres_sql::gapless::statements(table, timeline, allows_volatile_counts)
+    fn gapless(table: &str, timeline: &Key, _: bool) -> Statements {
+        postgres_sql::gapless::statements(table, timeline)
     }
 
     /// Planning a draw takes longer than running it, so it is kept prepared. A pooler may not allow

@@ -335,7 +335,7 @@ impl SharedDatabase for PostgresStore {
     fn open_gapless(&self, timeline: &Key) -> Result<Statements> {
         self.pool.call(Resend::Allowed, async |connection| {
             let table = self.pool.server.table(connection, self.pool.timeout).await?;
-            Ok(sql::gapless::statements(&table.name, timeline, self.volatile_counts))
+            Ok(sql::gapless::statements(&table.name, timeline))
         })
     }
 }
