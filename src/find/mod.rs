@@ -93,6 +93,6 @@ impl Format {
 
     /// A search that also reports near misses, and can match a text against known numbers.
     pub fn finder(&self) -> Finder<'_> {
-        Finder::of(self.history().map(|format| (None, format)))
+        Finder::of(self.readers())
     }
 }

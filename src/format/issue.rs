@@ -51,6 +51,17 @@ impl Format {
         }
     }
 
+    /// An error names its row.
+    pub(crate) fn draft_rows(&self, rows: &[Fields<'_>]) -> Result<Vec<Draft>> {
+        let mut drafts = Vec::with_capacity(rows.len());
+        for (index, fields) in rows.iter().enumerate() {
+            drafts.push(
+                self.draft(fields).map_err(|error| error.context(format_args!("row {index}")))?,
+            );
+        }
+        Ok(drafts)
+    }
+
     /// A draft with only the fields that `per=` names.
     pub(crate) fn draft_for_count(&self, fields: &Fields<'_>) -> Result<Draft> {
         let (plan, mut slots) = (self.plan(), self.plan().slots.text);

@@ -80,7 +80,7 @@ impl Preview {
     /// The lowest count that [`set_next`](crate::OrderGenerator::set_next) would take. `None` if it
     /// would take none.
     pub fn lowest_count(&self) -> Option<u64> {
-        self.format.allowed_counts().within(self.count?.spent.saturating_add(1)..u64::MAX).next()
+        self.format.allowed_counts().above(self.count?.spent).next()
     }
 
     /// The format's [warnings](Format::warnings).

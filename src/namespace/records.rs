@@ -22,7 +22,7 @@ pub(crate) enum Kind {
     /// A timeline, or the promotion of a Redis server that version 0.2 recorded.
     Failover,
     Unfinished,
-    /// What is noted beside a count: a raise that can be taken back, or its range.
+    /// What is noted beside a count: a raise that can be taken back, its range, or its last document's date.
     Note,
     /// A layout or a template, which is written once.
     Definition,

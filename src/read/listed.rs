@@ -23,7 +23,7 @@ impl Format {
     /// As for [`parse`](Self::parse).
     pub fn parse_listed(&self, text: &str) -> Result<Parts<'_>> {
         let bare = unquoted(text);
-        let history = Several(self.history().map(|format| (None, format)));
+        let history = Several(self.readers());
         for exact in [text, bare] {
             if let Some(parts) = history.read_exact(exact)? {
                 return Ok(parts);

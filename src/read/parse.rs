@@ -69,7 +69,7 @@ impl Format {
         if self.replaced().is_none() {
             return self.parse_own(text, mode);
         }
-        Several(self.history().map(|format| (None, format))).parse(text, mode)
+        Several(self.readers()).parse(text, mode)
     }
 
     /// With this template alone, and not those that it replaces.

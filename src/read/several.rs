@@ -13,6 +13,13 @@ const MAX_LISTED: usize = 8;
 /// A format, with its name in a catalog.
 pub(crate) type Named<'f> = (Option<&'f str>, &'f Format);
 
+impl Format {
+    /// Its history, which has no names outside a catalog.
+    pub(crate) fn readers(&self) -> impl Iterator<Item = Named<'_>> + Clone {
+        self.history().map(|format| (None, format))
+    }
+}
+
 /// Formats, of which one comes before any that it replaces. Only those can read the same text.
 #[derive(Clone, Copy)]
 pub(crate) struct Several<I>(pub I);

@@ -4,8 +4,8 @@ use super::contract::Store;
 use super::record::Key;
 use crate::error::Result;
 
-/// The largest count that [`Statements::draw`] handles. The sum of two fits a signed 64-bit integer.
-pub(crate) const LARGEST_DRAWN: u64 = 999_999_999_999_999_999;
+/// The largest count that a statement adds to by itself. The sum of two fits a signed 64-bit integer.
+pub(crate) const LARGEST_IN_SQL: u64 = 999_999_999_999_999_999;
 
 /// A store whose counts can be drawn in your own transaction: `PostgresStore` or `SqlStore`. It cannot
 /// be implemented outside this crate.

@@ -157,9 +157,7 @@ impl<'f> Findings<'f> {
             |&count: &u64| !matches!(format.complete(&draft, Id::Count(count, time)), Ok(None));
         // Formats that differ only in their ranges all read it.
         let mut readers = format.history().filter(|older| older.read_exact(&next).is_some());
-        let is_allowed = |older: &&Format| {
-            older.allowed_counts().within(key.count..key.count.saturating_add(1)).next().is_some()
-        };
+        let is_allowed = |older: &&Format| older.allowed_counts().contains(key.count);
         let allowed = readers.find(is_allowed).unwrap_or(format).allowed_counts();
         let missing = || allowed.within(self.series.last + 1..key.count);
         let (first, last) = (missing().find(has_number), missing().rfind(has_number));

@@ -66,7 +66,7 @@ impl Counter {
         &self.scheduler.guard
     }
 
-    #[allow(dead_code, reason = "only gapless generators need it, and they need a database")]
+    #[inline]
     pub fn check_not_forked(&self) -> Result<()> {
         self.scheduler.fork.check()
     }
@@ -77,7 +77,7 @@ impl Counter {
 
     /// A count, if one is at hand. It allocates nothing, unless the next block is due.
     pub fn take_spare(&self, id: &CountId) -> Result<Option<u64>> {
-        self.scheduler.fork.check()?;
+        self.check_not_forked()?;
         let mut table = lock(&self.table);
         Ok(table
             .get(&id.name)
@@ -116,7 +116,7 @@ impl Counter {
 
     /// The counts that would be drawn next, if nobody else drew any. It blocks on the store.
     pub fn upcoming(&self, id: &CountId) -> Result<impl Iterator<Item = u64> + use<>> {
-        self.scheduler.fork.check()?;
+        self.check_not_forked()?;
         let (scheduler, name) = (self.scheduler.clone(), id.name);
         let last = call_store_blocking(move || {
             scheduler.guard.check()?;
@@ -127,7 +127,7 @@ impl Counter {
         if let Some(count) = count {
             spare.extend(self.scheduler.lock_current(&count).state.spare().take(MAX_SPARE_SEEN));
         }
-        Ok(spare.into_iter().chain(self.allowed.within(last.saturating_add(1)..u64::MAX)))
+        Ok(spare.into_iter().chain(self.allowed.above(last)))
     }
 
     /// Whether this is the first call for the count, so that its warning is logged only once.
@@ -137,7 +137,7 @@ impl Counter {
 
     /// The health, and the key of the count of `period` that has the fewest left.
     pub fn health(&self, period: Option<Period>) -> (Health, Option<Key>) {
-        if let Err(forked) = self.scheduler.fork.check() {
+        if let Err(forked) = self.check_not_forked() {
             return (Health::unreserved(Some(forked)), None);
         }
         let table = lock(&self.table);
@@ -168,7 +168,7 @@ impl Counter {
 
     /// Gives back unused counts, wherever nobody has reserved past them.
     pub async fn close(&mut self, waiter: Waiter) -> Result<()> {
-        if let Err(forked) = self.scheduler.fork.check() {
+        if let Err(forked) = self.check_not_forked() {
             // The counts and the store's connections belong to the parent.
             mem::forget((mem::take(&mut self.table), self.scheduler.clone()));
             return Err(forked);
@@ -218,7 +218,7 @@ impl Counter {
     }
 
     fn count(&self, id: &CountId) -> Result<Arc<Count>> {
-        self.scheduler.fork.check()?;
+        self.check_not_forked()?;
         let mut table = lock(&self.table);
         if let Some(count) = table.get(&id.name) {
             return Ok(count.clone());

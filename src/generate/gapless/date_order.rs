@@ -6,7 +6,7 @@ use super::rows::Rows;
 use crate::error::{ErrorKind, Result};
 use crate::format::Draft;
 use crate::namespace::LastDay;
-use crate::store::{Increment, Key, Record, Version};
+use crate::store::{Key, Record};
 use crate::time::When;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +38,7 @@ pub(super) async fn set(rows: &Rows, draft: &Draft, day: NaiveDate) -> Result<()
     rows.begin().await?;
     // Draws queue on the count, so that is locked first.
     rows.commit_row(&count).await?;
-    rows.lock(&count, &Increment::record(Version::random()?, 0)).await?;
+    rows.lock_count(&count).await?;
     let held = rows.lock(&key, &LastDay(day).record()?).await?.version();
     rows.write(&key, held, &LastDay(day).record()?).await
 }

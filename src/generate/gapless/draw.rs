@@ -13,12 +13,12 @@ use super::issued::Issued;
 use super::rows::Rows;
 use super::shared::Shared;
 use crate::error::Result;
-use crate::format::{Draft, Format};
+use crate::format::Draft;
 use crate::generate::order::CountSource;
 use crate::namespace::{CountId, StoredCount};
 use crate::store::{Increment, Key, Version};
 use crate::time::{UnixMs, When};
-use crate::token::{Fields, Id};
+use crate::token::Id;
 
 /// A count that the transaction has locked.
 struct Held {
@@ -31,14 +31,6 @@ struct Held {
     /// What its record holds now.
     written: u64,
     version: Version,
-}
-
-pub(super) fn drafts(format: &Format, rows: &[Fields<'_>]) -> Result<Vec<Draft>> {
-    let draft = |(index, fields)| match format.draft(fields) {
-        Err(error) if rows.len() > 1 => Err(error.context(format_args!("row {index}"))),
-        draft => draft,
-    };
-    rows.iter().enumerate().map(draft).collect()
 }
 
 pub(super) async fn numbers(
@@ -133,7 +125,7 @@ impl Held {
         if may_draw && let Some((before, written)) = rows.draw(&key, amount, version).await? {
             return Ok(Self { id, key, documents, before, written, version });
         }
-        let record = rows.lock(&key, &Increment::record(version, 0)).await?;
+        let record = rows.lock_count(&key).await?;
         let version = record.version();
         let stored = StoredCount::of(&key, Some(record), None);
         let last = stored
@@ -151,12 +143,12 @@ impl Held {
         date: NaiveDate,
         numbers: &mut [Option<Issued>],
     ) -> Result<u64> {
-        let mut unused = counts.counter.allowed.within(self.before.saturating_add(1)..u64::MAX);
+        // A count that has been carried on can span periods, and `time` may have moved to the next.
+        let period = counts.format.period_at(time)?;
+        let mut unused = counts.counter.allowed.above(self.before);
         let mut count = self.before;
         for &index in &self.documents {
             let draft = &drafts[index];
-            // A count that has been carried on can span periods, and `time` may have moved to the next.
-            let period = counts.records.count_of(draft, time)?.period;
             while numbers[index].is_none() {
                 count = unused.next().ok_or_else(|| counts.format.counter_full(draft, time))?;
                 let number = counts.format.complete(draft, Id::Count(count, time))?;

@@ -20,7 +20,6 @@ mod trust;
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::slice;
 use std::sync::Arc;
 
 use chrono::NaiveDate;
@@ -34,7 +33,7 @@ use super::health::Health;
 use super::order::OrderGenerator;
 use super::preview::Preview;
 use crate::error::Result;
-use crate::format::Format;
+use crate::format::{Draft, Format};
 use crate::time::When;
 use crate::token::Fields;
 
@@ -91,15 +90,14 @@ impl<DB> GaplessGenerator<DB> {
     ///
     /// It fails as any [`Job`] can, or as [`OrderGenerator::generate_at`] does.
     pub fn draw(&self, when: impl Into<When>, fields: &Fields<'_>) -> Job<Issued> {
-        self.draw_batch(when, slice::from_ref(fields)).map(|mut one| one.swap_remove(0))
+        let drafts = self.format().draft(fields).map(|draft| vec![draft]);
+        self.draw_drafts(drafts, when.into()).map(|mut one| one.swap_remove(0))
     }
 
     /// A number for each row, in their order, or none at all. However many rows share a count, they
     /// take the statements of one draw. Several counts are always locked in the same order.
     pub fn draw_batch(&self, when: impl Into<When>, rows: &[Fields<'_>]) -> Job<Vec<Issued>> {
-        let (drafts, when, order) =
-            (draw::drafts(self.format(), rows), when.into(), self.date_order);
-        self.job(move |rows| async move { draw::numbers(&rows, &drafts?, when, order).await })
+        self.draw_drafts(self.format().draft_rows(rows), when.into())
     }
 
     /// As [`OrderGenerator::set_next`], but a rollback undoes it.
@@ -146,6 +144,11 @@ impl<DB> GaplessGenerator<DB> {
     /// never given back, so it can leave a gap.**
     pub fn generator(&self) -> &OrderGenerator {
         &self.shared.orders
+    }
+
+    fn draw_drafts(&self, drafts: Result<Vec<Draft>>, when: When) -> Job<Vec<Issued>> {
+        let order = self.date_order;
+        self.job(move |rows| async move { draw::numbers(&rows, &drafts?, when, order).await })
     }
 
     fn job<T, F>(&self, work: impl FnOnce(Rows) -> F + Send + 'static) -> Job<T>

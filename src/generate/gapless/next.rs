@@ -15,7 +15,7 @@ pub(super) async fn set(rows: &Rows, draft: &Draft, when: When, next: u64) -> Re
     let key = counts.counter.key(&id);
     let note_key = StoredCount::note_key(&key);
     rows.begin().await?;
-    let count = rows.lock(&key, &Increment::record(Version::random()?, 0)).await?;
+    let count = rows.lock_count(&key).await?;
     rows.note_row(&key);
     // With no note everything is spent, so that is what a new one says.
     let unnoted = StoredCount::of(&key, Some(count.clone()), None)?;

@@ -7,7 +7,7 @@ use futures_channel::oneshot;
 use super::shared::Shared;
 use super::trust::database_changed;
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::gapless::{LARGEST_DRAWN, Statements, TransactionTest};
+use crate::store::gapless::{LARGEST_IN_SQL, Statements, TransactionTest};
 use crate::store::{Increment, Key, Record, Version};
 use crate::threads::{call_store, lock};
 
@@ -91,7 +91,7 @@ impl Rows {
     ) -> Result<Option<(u64, u64)>> {
         let allowed = self.shared.counts.counter.allowed;
         let (start, step, limit) =
-            (allowed.start(), allowed.step(), allowed.end().min(LARGEST_DRAWN));
+            (allowed.start(), allowed.step(), allowed.end().min(LARGEST_IN_SQL));
         let fits = allowed.nth(amount) <= limit && step <= limit;
         let Some(sql) = self.shared.statements.draw.as_ref().filter(|_| fits) else {
             return Ok(None);
@@ -116,6 +116,11 @@ impl Rows {
         }
         self.check_database().await?;
         self.lock_if_ours(key, initial).await?.ok_or_else(unexpected_answer)
+    }
+
+    /// A missing count is created as unused.
+    pub async fn lock_count(&self, key: &Key) -> Result<Record> {
+        self.lock(key, &Increment::record(Version::random()?, 0)).await
     }
 
     pub async fn read(&self, key: &Key) -> Result<Option<Record>> {

@@ -43,11 +43,7 @@ impl OrderGenerator {
     }
 
     async fn batch(&self, rows: &[Fields<'_>], waiter: Waiter) -> Result<Vec<OrderNumber>> {
-        let mut drafts = Vec::with_capacity(rows.len());
-        for (index, fields) in rows.iter().enumerate() {
-            let draft = self.format.draft(fields);
-            drafts.push(draft.map_err(|error| error.context(format_args!("row {index}")))?);
-        }
+        let drafts = self.format.draft_rows(rows)?;
         match &self.source {
             Source::Snowflakes(ids) => self.print_snowflakes(ids, &drafts, waiter).await,
             Source::Counter(counts) => counts.print_batch(&drafts, waiter).await,

@@ -121,7 +121,7 @@ impl CountSource {
                 let error = self.format.counter_full(draft, time);
                 Err(error.context(format_args!("the next count cannot be {next}")))
             }
-            Setting::Exactly(next) if allowed.count_within(&(next..next + 1)) == 0 => {
+            Setting::Exactly(next) if !allowed.contains(next) => {
                 Err(ErrorKind::OutOfRange.error(format!(
                     "the template never issues count {next}; the next that it does is {}",
                     allowed.after(next, 1)

@@ -7,6 +7,7 @@ pub(super) mod evidence;
 pub(super) mod gapless;
 
 use crate::error::{ErrorKind, Result};
+use crate::store::gapless::LARGEST_IN_SQL;
 use crate::store::increment::Increment;
 
 /// One row for each table of that name in the database, whatever the role and `search_path`: the
@@ -51,9 +52,6 @@ pub(crate) const TIME: &str = "SELECT (extract(epoch FROM clock_timestamp()) * 1
 const DURABLY: &str = "
     CASE WHEN current_setting('synchronous_commit') NOT IN ('on', 'remote_apply')
     THEN set_config('synchronous_commit', 'on', true) END";
-
-/// The largest count that an add handles. The sum of two always fits a `bigint`.
-const LARGEST_ADDED: u64 = 999_999_999_999_999_999;
 
 /// A row of [`FIND`].
 pub(crate) struct Found {
@@ -211,8 +209,8 @@ impl Table {
 pub(crate) fn add_parameters(increment: &Increment) -> [String; 4] {
     let &Increment { version, amount, floor, limit } = increment;
     // Past the largest, either one is also past the limit, so nothing is written.
-    let [amount, floor] = [amount, floor].map(|count| count.min(LARGEST_ADDED + 1));
-    let limit = limit.min(LARGEST_ADDED);
+    let [amount, floor] = [amount, floor].map(|count| count.min(LARGEST_IN_SQL + 1));
+    let limit = limit.min(LARGEST_IN_SQL);
     [version.to_string(), amount.to_string(), floor.to_string(), limit.to_string()]
 }
 

@@ -76,6 +76,14 @@ impl AllowedCounts {
         below(counts.end).saturating_sub(below(counts.start))
     }
 
+    pub fn contains(self, count: u64) -> bool {
+        self.count_within(&(count..count.saturating_add(1))) > 0
+    }
+
+    pub fn above(self, last: u64) -> impl Iterator<Item = u64> {
+        self.within(last.saturating_add(1)..u64::MAX)
+    }
+
     pub fn within(self, counts: Range<u64>) -> impl DoubleEndedIterator<Item = u64> {
         let before = counts.start.saturating_sub(1);
         (1..=self.count_within(&counts)).map(move |amount| self.after(before, amount))

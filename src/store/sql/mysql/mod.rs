@@ -66,7 +66,7 @@ const ER_LOCK_WAIT_TIMEOUT: u16 = 1205;
 const ER_LOCK_DEADLOCK: u16 = 1213;
 
 /// An unknown table or variable, or a missing privilege.
-const DENIALS: [u16; 5] = [1109, 1142, 1146, 1193, 1227];
+const DENIALS: [u16; 5] = [1109, 1142, ER_NO_SUCH_TABLE, 1193, 1227];
 
 impl_driver!(MySql, persistent: true);
 
