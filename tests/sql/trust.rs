@@ -1,7 +1,7 @@
 //! How a gapless generator notices that its database has changed, without holding draws up.
 
 use orderflake::ErrorKind::{Busy, Config, Stopped};
-use orderflake::{Fields, OrderGenerator, admin};
+use orderflake::{Fields, OrderGenerator, When, admin};
 use rstest::rstest;
 use sqlx::PgPool;
 use sqlx::postgres::PgConnectOptions;
@@ -11,6 +11,12 @@ use crate::basics::{eventually, format, ms, refused};
 use crate::database::{self, Database, TestDatabase, commit_one, gapless, run, store};
 use crate::mysql::Maker;
 use crate::servers::{PASSWORD, Server};
+
+fn reconfigure(postgres: &Server, setting: &str, value: &str) {
+    postgres.ask(&format!("ALTER SYSTEM SET {setting} = '{value}'"));
+    postgres.ask("SELECT pg_reload_conf()");
+    eventually(|| (postgres.ask(&format!("SHOW {setting}")) == value).then_some(()));
+}
 
 /// Ten clients share the pooler's two server connections, so none is free for the store.
 #[rstest]
@@ -120,4 +126,71 @@ async fn a_server_that_stops_syncing_is_refused_at_the_very_next_draw(
     refused(commit_one(&pool, &invoices, &none).await, Config, "does not sync");
     run(&pool, "SET GLOBAL innodb_flush_log_at_trx_commit = 1").await;
     assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), "N1");
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_postgres_that_stops_syncing_is_refused_at_the_very_next_draw() {
+    let (server, none) = (Server::postgres(""), Fields::new());
+    let pool = PgPool::connect(&server.url).await.unwrap();
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    reconfigure(&server, "fsync", "off");
+    refused(commit_one(&pool, &invoices, &none).await, Config, "`fsync = on`");
+    reconfigure(&server, "fsync", "on");
+    assert_eq!(commit_one(&pool, &invoices, &none).await.unwrap(), "N1");
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_draw_records_that_replication_is_no_longer_synchronous() {
+    let (primary, none) = (Server::postgres(""), Fields::new());
+    let _standby = primary.standby();
+    let timeline = || primary.ask("SELECT value FROM orderflake_records WHERE name = 'timeline'");
+    primary.wait_for_standbys();
+    let pool = PgPool::connect(&primary.url).await.unwrap();
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    assert!(timeline().ends_with("-sync"));
+    reconfigure(&primary, "synchronous_standby_names", "");
+    commit_one(&pool, &invoices, &none).await.unwrap();
+    assert!(timeline().ends_with("-async"));
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_stop_outlasts_the_return_of_the_rows_that_were_trusted() {
+    let (database, none) = (database::postgres(), Fields::new());
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    run(&pool, "CREATE TABLE dump AS TABLE orderflake_records").await;
+    commit_one(&pool, &invoices, &none).await.unwrap();
+    run(&pool, "DELETE FROM orderflake_records").await;
+    refused(commit_one(&pool, &invoices, &none).await, Stopped, "`resume`");
+    run(&pool, "DELETE FROM orderflake_records; INSERT INTO orderflake_records TABLE dump").await;
+    refused(commit_one(&pool, &invoices, &none).await, Stopped, "`resume`");
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_snapshot_with_an_older_timeline_record_is_told_to_retry() {
+    let (database, none) = (database::postgres(), Fields::new());
+    let pool = database.pool(2).await;
+    let invoices = gapless(&pool, "N{counter:1}").await;
+    let mut old = pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1").await.unwrap();
+    run(&pool, "UPDATE orderflake_records SET version = REPEAT('0', 32) WHERE name = 'timeline'")
+        .await;
+    commit_one(&pool, &invoices, &none).await.unwrap();
+    refused(invoices.generate(&mut old, &none).await, Busy, "has just changed");
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn reading_the_timeline_record_hides_no_new_count_of_a_batch() {
+    let database = database::mysql(Maker::MariaDb);
+    let pool = database.pool(1).await;
+    let invoices = gapless(&pool, "{shop:1}-{counter:1,per=shop}").await;
+    let mut transaction =
+        pool.begin_with("SET innodb_snapshot_isolation = ON; BEGIN").await.unwrap();
+    let shops = [1, 2].map(|shop| Fields::new().with("shop", shop));
+    let batch = invoices.draw_batch(When::Now, &shops).run_in(&mut transaction).await.unwrap();
+    assert_eq!([batch[0].number(), batch[1].number()], ["1-1", "2-1"]);
 }

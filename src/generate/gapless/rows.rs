@@ -145,7 +145,7 @@ impl Rows {
 
     /// Fails for the reason that a statement which takes an identity would do nothing.
     pub async fn check_database(&self) -> Result<()> {
-        self.shared.trust.require(&self.identity().await?).await?;
+        self.shared.trust.require(|| self.identity()).await?;
         match &self.shared.statements.connection_rule {
             Some(rule) if self.run(&rule.test, &[]).await?.is_none() => {
                 let error = ErrorKind::Config.error(rule.problem);

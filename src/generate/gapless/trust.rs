@@ -76,12 +76,17 @@ impl Trust {
 
     /// Another database would have a count of its own, and one that has taken over may have lost the
     /// latest. Either would repeat this one's numbers.
-    pub async fn require(self: &Arc<Self>, identity: &str) -> Result<()> {
-        let mut checked = Ok(());
+    pub async fn require<F>(self: &Arc<Self>, ask_identity: impl Fn() -> F) -> Result<()>
+    where
+        F: Future<Output = Result<String>>,
+    {
+        let (mut identity, mut checked) = (ask_identity().await?, Ok(()));
         // The first check may have begun before the change, and the second cannot have.
         for _ in 0..2 {
             if self.identity() != identity {
                 checked = self.wait_for_check().await?;
+                // The check may have written the timeline record.
+                identity = ask_identity().await?;
             }
         }
         let trusted = self.identity();
